@@ -89,6 +89,7 @@ func sqlEffect(sql string) effect {
 func (p *pass) methodEffect(c call) effect {
 	switch {
 	case c.receiver() == nil, c.word == "query" && p.Language.IsJS() && c.arg(1) == nil: // It may be any statement.
+	case c.word == "get" && c.arg(0).Is(source.String), c.word == "Count" && c.arg(0) == nil: // It reads a dictionary or a counter.
 	case c.word == "destroy" && c.arg(0) == nil: // It closes the connection.
 	case oneOf(c.word, "findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany findByPk findOneBy countDocuments find_one FindOne"):
 		return reads
@@ -184,6 +185,9 @@ func (p *pass) isPromise(q query) bool {
 	if endsIn(q.receiver().Text(), "query builder") {
 		return false // It is being put together.
 	}
+	if p.Language == source.Python && !within(q.name, promisingClients) && !q.Enclosing(source.Func).IsAsync() {
+		return false // Nothing can be awaited here, so the client is the synchronous one.
+	}
 	if within(q.name, promisingClients) || p.Language.IsJS() && anyOf(names, "prisma knex supabase") {
 		return true
 	}
@@ -209,7 +213,8 @@ func queriesInLoops(p *pass) {
 			last = whole
 			// Queries on different tables or columns cannot be joined into one.
 			variesInShape := q.sql != nil && slices.ContainsFunc(q.sql.holes, func(h hole) bool { return !h.isValue() && !isConstantName(h.value.Word()) })
-			p.reportOrNote(q.effect == reads && q.word != "prepare" && !variesInShape, q.Node, "%s queries the database once for each item of the loop", q.word)
+			isRare := q.Enclosing(source.Catch, source.Loop, source.Func).Is(source.Catch)
+			p.reportOrNote(q.effect == reads && q.word != "prepare" && !variesInShape && !isRare && !readsCatalogue(opening(q.Node)), q.Node, "%s queries the database once for each item of the loop", q.word)
 		}
 	}
 	for _, c := range p.calls() {

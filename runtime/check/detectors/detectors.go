@@ -92,6 +92,8 @@ type Hit struct {
 	Key string
 	// Module is the import or dependency that [Project.Confirm] looks up.
 	Module string
+	// HasSetSeverity means that a [Rule] chose the severity, which [Project.Confirm] then leaves alone.
+	HasSetSeverity bool
 }
 
 // Run applies every detector to a file. Rules are by detector id.
@@ -160,7 +162,7 @@ func (p *pass) add(severity finding.Severity, at source.Span, message string) {
 	if severity != finding.Info && p.isAcknowledged(at) {
 		severity = finding.Info
 	}
-	hit := Hit{Finding: finding.Finding{
+	hit := Hit{HasSetSeverity: p.rule.Severity != "", Finding: finding.Finding{
 		DetectorID: p.detector.ID, Message: message, Severity: cmp.Or(p.rule.Severity, severity),
 		File: p.Path, Suggestion: p.detector.Suggestion,
 	}}

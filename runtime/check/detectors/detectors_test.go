@@ -57,7 +57,13 @@ func confirmed(t *testing.T, files fstest.MapFS, lineEnd string) []Hit {
 		}
 	}
 	project := NewProject(files)
-	return slices.DeleteFunc(hits, func(h Hit) bool { return !project.Confirm(&h) })
+	var standing []Hit
+	for _, hit := range hits {
+		if project.Confirm(&hit) {
+			standing = append(standing, hit)
+		}
+	}
+	return standing
 }
 
 // Each detector has an archive of cases. It must find the marked lines, at the marked severity, and no others.

@@ -21,8 +21,9 @@ func flowDetectors() []Detector {
 		},
 	}, {
 		ID: "empty-error-handler", Name: "Swallowed error", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
-		Description: "A handler catches every error and does nothing, with no comment to say why. It is info if it only logs, " +
-			"names a particular exception, guards a clean-up, a probe or a log line, or falls through to another attempt.",
+		Description: "A handler catches every error and does nothing, with no comment to say why. It is a warning if the try stores, sends or takes in data, " +
+			"or is the job of a short function. It is info if it only logs, names a particular exception, guards a clean-up, a probe " +
+			"or a log line, or falls through to another attempt.",
 		Suggestion: "Handle the error, pass it on, or say in a comment why it does not matter.",
 		run:        emptyHandlers,
 	}, {
@@ -45,8 +46,9 @@ func unreachableCode(p *pass) {
 			}
 			// A goto reaches a label.
 			if next != nil && (p.Language != source.Go || !next.Is(source.Other)) {
-				// A bare return with such a comment switches the rest off.
-				isMeant := exit.Is(source.Return) && exit.First() == nil && p.isSaidToBeMeant(exit)
+				// A bare exit or a throw, with such a comment, switches the rest off.
+				isSwitch := exit.First() == nil || exit.Is(source.Throw)
+				isMeant := isSwitch && (p.isSaidToBeMeant(exit) || p.isArgued(exit) || p.isRemarked(exit.Span(), workMark().MatchString)) || p.isArgued(next)
 				p.reportOrNote(!isMeant, next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
 			}
 		}
@@ -118,10 +120,17 @@ func sameBranches(p *pass) {
 		}
 		if body := lines(then); len(body) > 0 && slices.Equal(body, lines(otherwise)) {
 			// The last case of a chain is often spelled out, and a comment may explain the rest.
-			isMeant := n.Role() == source.Else || len(p.CommentsIn(n.Span())) > 0 || mentions(n.Child(source.Cond).Text(), "type_checking typeof")
+			isMeant := n.Role() == source.Else || then.First().Is(source.Pass) || len(p.CommentsIn(n.Span())) > 0 || mentions(n.Child(source.Cond).Text(), "type_checking typeof") ||
+				p.Language.IsJS() && narrowsType(n.Child(source.Cond), then)
 			p.reportOrNote(!isMeant, n.Child(source.Cond), "Both branches are the same, so the condition decides nothing")
 		}
 	}
+}
+
+// narrowsType reports whether a condition is isKind(x) and the branch reads x's fields, which a type checker may need twice.
+func narrowsType(cond, branch *source.Node) bool {
+	return cond.Is(source.Call) && strings.HasPrefix(cond.Word(), "is") && cond.Child(source.Arg).Is(source.Ident) &&
+		strings.Contains(opening(branch), cond.Child(source.Arg).Text()+".")
 }
 
 func needlessChecks(p *pass) {

@@ -18,7 +18,7 @@ func emptyHandlers(p *pass) {
 		switch {
 		case len(body) == 0 || body[0].Is(source.Pass) || body[0].Syntax() == "ellipsis":
 			try := handler.Parent()
-			isMeant := isCompiled || p.cleansUp(try) || isAttempt(try) || p.gathersExtras(try) || p.isAnnounced(try)
+			isMeant := isCompiled || isSample(p.Path) || p.cleansUp(try) || isAttempt(try) || p.gathersExtras(try) || p.isAnnounced(try) || !p.losesWork(try)
 			p.reportOrNote(catchesAll(handler) && !isMeant, handler, "The error is caught and dropped, with no word of why")
 		case isLogCall(body[0]):
 			p.note(handler, "The error is only logged, and the code goes on as if nothing had failed")
@@ -39,6 +39,47 @@ func emptyHandlers(p *pass) {
 			p.report(n, "The error is tested and dropped, with no word of why")
 		}
 	}
+}
+
+// losesWork reports whether a try holds work whose failure matters: it stores, sends or takes in data, or it is the job of a short function.
+// A value that is set under a condition, or a change to the program's own state, is mostly an extra.
+func (p *pass) losesWork(try *source.Node) bool {
+	if try.Child(source.Body).Has(p.isQuery) {
+		return true
+	}
+	isJob := p.isShort(try.Enclosing(source.Func), shortFunction)
+	body := statements(try.Child(source.Body))
+	if last := body[len(body)-1]; last.Is(source.If) && !isJob || last.Is(source.Assign) && isConditional(try) || p.isArgued(body[0]) {
+		return false
+	}
+	for n := range try.Child(source.Body).Own() {
+		if !n.Is(source.Call) || try.Contains(n.Enclosing(source.If)) {
+			continue
+		}
+		callee := n.Child(source.Callee).Resolve()
+		isOwn := strings.HasPrefix(n.Word(), "_") || oneOf(callee.Child(source.Receiver).Text(), "self this")
+		if hasWord(n.Word(), "save write store persist insert commit send post put publish upload download fetch notify charge pay refund "+
+			"submit sync process create update delete parse load loads read json refresh connect") || n.Parent().Is(source.Await) ||
+			isJob && !isOwn && (!callee.Is(source.Member) || slices.ContainsFunc(append(n.List(source.Arg), callee), isGiven)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isGiven reports whether n is, or is part of, a parameter or the item of a loop.
+func isGiven(n *source.Node) bool {
+	_, root := chain(n)
+	b := root.Binding()
+	return b != nil && (b.IsParam || b.Over != nil) && !oneOf(root.Text(), "self cls")
+}
+
+func (p *pass) isQuery(n *source.Node) bool {
+	if !n.Is(source.Call) {
+		return false
+	}
+	c := call{n, n.Word(), n.Called()}
+	return sqlOf(c) != nil || p.methodEffect(c) != 0
 }
 
 // isExplained reports whether a comment stands in n or after it on its last line.
@@ -77,8 +118,8 @@ func (p *pass) cleansUp(try *source.Node) bool {
 			return true
 		case !n.Is(source.Call) || p.onDatabase(call{n, n.Word(), n.Called()}) && hasWord(n.Word(), "remove"):
 		case hasWord(n.Word(), "kill signal"),
-			len(body) == 1 && (hasWord(n.Word(), "log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console")),
-			len(body) <= 2 && hasWord(n.Word(), "close unlink rm rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
+			len(body) == 1 && (hasWord(n.Word(), "safe telemetry log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console")),
+			len(body) <= 2 && hasWord(n.Word(), "close aclose flush unlink rm rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
 				"stop end shutdown rollback cleanup stringify require import mkdir makedirs chmod access stat lstat"):
 			return true
 		}
@@ -127,7 +168,7 @@ func (p *pass) gathersExtras(try *source.Node) bool {
 		left := n.Child(source.Left)
 		switch {
 		case !n.IsStatement() && !n.Is(source.Declare):
-		case n.Is(source.Call) && oneOf(n.Word(), "push set add append extend update") && !p.onDatabase(call{n, n.Word(), n.Called()}):
+		case n.Is(source.Call) && oneOf(n.Child(source.Callee).Resolve().Word(), "push set add append extend update") && !p.onDatabase(call{n, n.Word(), n.Called()}):
 			gathers = true
 		case n.Is(source.Call, source.Await):
 			return false

@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"path"
 	"strings"
 
 	"snapback/runtime/check/finding"
@@ -17,7 +18,8 @@ func importDetectors() []Detector {
 	return []Detector{{
 		ID: undeclaredID, Name: "Undeclared import", Severity: finding.Error, Category: Correctness, Languages: allLanguages(),
 		Description: "An imported package is not built in, local or aliased, and no manifest above the file declares it. " +
-			"An import that is guarded, delayed, only for types, or in a test, a sample or an adapter is info. Without a manifest nothing is reported.",
+			"An import that is guarded, delayed, only for types, or in a test, a sample, an adapter or a part that a Python library loads without is info. " +
+			"Without a manifest nothing is reported.",
 		Suggestion:  "Check that the package exists and is the one meant, then add it to the manifest.",
 		alsoInTests: true,
 		run:         undeclaredImports,
@@ -37,7 +39,7 @@ func undeclaredImports(p *pass) {
 		return
 	}
 	// The tools of tests and builds are often declared above the workspace, at the top of a repository.
-	isShipped := !p.inTests && !isSample(p.Path) && !strings.Contains(p.Path, ".config.") && !p.extendsHost()
+	isShipped := !p.inTests && !isSample(p.Path) && !strings.Contains(p.Path, ".config.") && !p.extendsHost() && !isAside(p.Path)
 	seen := map[string]bool{}
 	for _, imported := range p.imports() {
 		name := PackageOf(p.Language, imported.Specifier)
@@ -45,12 +47,19 @@ func undeclaredImports(p *pass) {
 			continue
 		}
 		seen[name] = true
-		isOptional := imported.TypeOnly || imported.Deferred || imported.Kind == source.Dynamic ||
+		isOptional := imported.TypeOnly || layout.IsDeclaration(p.Path) || imported.Deferred || imported.Kind == source.Dynamic ||
 			imported.At.Enclosing(source.Try, source.If, source.Ternary, source.With) != nil
 		servesTests := oneOf(name, "vitest @jest/globals jest mocha chai pytest")
 		p.reportOrNote(!isOptional && isShipped && !servesTests && !isAdapter(p.Path, name), imported.At, "%s is imported, but no manifest declares it", name)
 		p.hits[len(p.hits)-1].Module = strings.Clone(imported.Specifier) // A part would keep the whole text in memory.
 	}
+}
+
+// isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, or in Go one such as _tools.
+func isAside(file string) bool {
+	dir := "/" + path.Dir(file) + "/"
+	return dir != "/./" && strings.Contains(dir, "/.") || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
+		strings.HasPrefix(file, "website/") && source.LanguageOf(file).IsJS()
 }
 
 // extendsHost reports whether a Python module is loaded by pytest or IPython, and so only by those who set that up.
@@ -67,7 +76,7 @@ func isAdapter(file, name string) bool {
 	}
 	name = strings.TrimPrefix(strings.ToLower(name), "py")
 	return source.LanguageOf(file) == source.Python && len(name) > 2 && mentions(file, name) &&
-		hasWord(file, "plugin plugins backends platform extensions formatter writers exporters compat inputhooks integrations")
+		hasWord(file, "ext plugin plugins backends platform extensions formatter writers exporters compat inputhooks integrations")
 }
 
 // PackageOf returns the package that an import needs, or "" if it needs none.

@@ -27,7 +27,8 @@ func injectionDetectors() []Detector {
 	}, {
 		ID: "dynamic-code-exec", Name: "Text run as code", Severity: finding.Error, Category: Security, Languages: scriptsAndPython(),
 		Description: "eval, new Function, a timer, Node's vm or Python's exec runs text that is not a constant. " +
-			"A hook, an interpreter or a template engine is info, unless a request or input supplies the text.",
+			"It is an error if a request, input or a parameter supplies the text, or a short function evaluates it whole; " +
+			"what a hook, a generator or a template engine runs is info.",
 		Suggestion: "Parse the text as data (JSON.parse, ast.literal_eval), or look the action up in a table.",
 		run:        dynamicCode,
 	}}
@@ -93,7 +94,9 @@ func sqlInjection(p *pass) {
 			if from == fixed || strong || strings.HasSuffix(h.before, "$") { // $1 is a placeholder.
 				continue
 			}
-			value, strong = h.value, from == outside || isInjectable(q, h, from)
+			// A list that comes with values is likely to hold their placeholders.
+			isList := h.value.Word() == "join" && q.arg(1) != nil && !q.arg(1).Is(source.Func)
+			value, strong = h.value, !isList && (from == outside || isInjectable(q, h, from))
 		}
 		if value != nil {
 			p.reportOrNote(strong, q.Node, "%s is written into the text of an SQL query", brief(value))
@@ -111,10 +114,8 @@ func (h hole) isValue() bool {
 // isInjectable judges a value that does not plainly come from outside by its place in the query.
 func isInjectable(q query, h hole, from origin) bool {
 	switch {
-	case q.effect == defines || mentions(q.sql.fixed, "information_schema sqlite_master pg_catalog sys."):
+	case q.effect == defines || readsCatalogue(q.sql.fixed):
 		return false // A definition takes no parameters, and a catalogue is asked about the program's own tables.
-	case h.value.Word() == "join" && q.arg(1) != nil && !q.arg(1).Is(source.Func):
-		return false // A list that comes with values is likely to hold their placeholders.
 	case endsIn(h.value.Word(), "sql clause expr expression subquery"):
 		return false
 	case from == caller:
@@ -124,6 +125,10 @@ func isInjectable(q query, h hole, from origin) bool {
 	isOwn := root.Is(source.Self) || anyOf(names, "self config settings") || hasWord(h.value.Text(), "table schema database collection index column")
 	isPersonal := h.isValue() && h.value.Is(source.Ident) && hasWord(h.value.Text(), "user username email input search term keyword")
 	return (h.isQuoted() || isPersonal) && !isOwn
+}
+
+func readsCatalogue(sql string) bool {
+	return mentions(sql, "information_schema sqlite_master sqlite_sequence system_schema _catalog. pg_class sys.")
 }
 
 // shellCommand returns the command line that a call hands to a shell, or nil.
@@ -170,11 +175,11 @@ func unsafeShell(p *pass) {
 		}
 		switch value, from := p.worst(command); {
 		case from == fixed:
-		case from == caller && p.runsAnyCommand(c, command):
+		case from == caller && p.runsAnyCommand(c, command), setsUpProcess(c) && hasWord(value.Resolve().Word()+" "+value.Word(), "cmd command") && isListed(c):
 			p.note(c.Node, "A shell runs whatever is in %s", brief(value))
 		case command.isBuilt():
 			p.reportOrNote(from >= caller, c.Node, "%s is written, unquoted, into a shell command", brief(value))
-		case from == caller && !setsUpProcess(c):
+		case from == caller && !setsUpProcess(c) && p.isHandedIn(value, c.Node):
 			p.add(finding.Warning, c.Span(), fmt.Sprintf("A shell runs whatever the caller puts in %s", brief(value)))
 		default:
 			isHandedOn := value.Binding() != nil && value.Binding().IsParam && setsUpProcess(c)
@@ -189,14 +194,19 @@ func setsUpProcess(c call) bool {
 	return setting != nil || c.Has(func(n *source.Node) bool { return n.Is(source.Ident) && endsIn(n.Text(), "options opts kwargs") })
 }
 
+// isListed reports whether a call starts a program with a list of arguments, and takes a shell only as an option.
+func isListed(c call) bool { return oneOf(c.word, "spawn spawnSync") }
+
 // runsAnyCommand reports whether all that the caller gives is the command itself, which cannot be quoted,
-// and the function either adds only its own words or is named as a way to reach the shell.
+// and the function adds only its own words, does more than wrap the call, or is named as a way to reach the shell.
 func (p *pass) runsAnyCommand(c call, command *text) bool {
 	first := command.holes[0]
 	if _, rest := p.worst(&text{holes: command.holes[1:]}); first.before != "" || rest >= caller || !mentions(first.value.Word(), "cmd command") {
 		return false
 	}
-	return command.isBuilt() || hasWord(nameOf(c.Enclosing(source.Func)).Word(), "popen runner system shell")
+	const bareWrapper = 8
+	fn := c.Enclosing(source.Func)
+	return command.isBuilt() || !p.isShort(fn, bareWrapper+strings.Count(c.Text(), "\n")) || hasWord(nameOf(fn).Word(), "popen runner system shell")
 }
 
 // codeOf returns the argument that a call runs as code, or nil.
@@ -222,15 +232,46 @@ func dynamicCode(p *pass) {
 		if code == nil {
 			continue
 		}
+		t := textOf(code)
+		value, from := p.worst(t)
+		if from == fixed {
+			continue
+		}
 		// Interpreters, loaders and template engines give the code a namespace of its own. An empty one is meant as a sandbox, and is none.
 		isSandbox := c.arg(1).Is(source.Object) && (c.arg(1).First() == nil || entry(c.arg(1), "__builtins__") != nil) && c.arg(2) == nil
-		isEngine := !oneOf(c.name, "Function setTimeout setInterval") && c.arg(1) != nil && !isSandbox || code.Resolve().Word() == "compile" ||
-			c.name == "Function" && code.Resolve().Is(source.Call) || hasWord(p.Path, "compile compiler codegen repl interpreter debugger") ||
-			hasWord(opening(code)+" "+nameOf(c.Enclosing(source.Func)).Word(), "hook macro")
-		t := textOf(code)
-		if value, from := p.worst(t); from != fixed {
-			strong := from == outside || !isEngine && (from == caller || c.name == "eval" && !t.isBuilt())
-			p.reportOrNote(strong, c.Node, "%s runs %s as code", c.word, brief(value))
+		isScoped := !oneOf(c.name, "Function setTimeout setInterval") && c.arg(1) != nil && !isSandbox
+		strong := false
+		if from == outside { // A loader is told which file to run, and a console prompts for code.
+			strong = !isScoped || !hasWord(value.Resolve().Word(), "read") && (c.arg(2) == nil || value.Text() != "code")
+		} else if !isScoped && !p.runsByDesign(c, code, t) {
+			strong = p.isHandedIn(value, c.Node) || c.name == "eval" && !t.isBuilt() && p.isShort(c.Enclosing(source.Func), shortFunction)
 		}
+		p.reportOrNote(strong, c.Node, "%s runs %s as code", c.word, brief(value))
 	}
+}
+
+// runsByDesign recognises a compiler, a hook, a generator of several lines, a fallback, and a helper that is evaluated and then called.
+func (p *pass) runsByDesign(c call, code *source.Node, t *text) bool {
+	return code.Resolve().Word() == "compile" || hasWord(p.Path, "compile compiler codegen repl interpreter debugger parsers") ||
+		hasWord(opening(code)+" "+nameOf(c.Enclosing(source.Func)).Word(), "hook macro compile") || strings.Count(t.fixed, "\n") > 1 ||
+		c.Enclosing(source.Catch, source.Func).Is(source.Catch) || c.IsStatement() && strings.Contains(opening(c.Next()), code.Text()+"(")
+}
+
+// isHandedIn reports whether a value is a parameter, or a field of one, that a short function passes to a call as it came.
+// Text that a function has worked on, or that only its own file supplies, is what a generator or a parser runs by design.
+func (p *pass) isHandedIn(value, use *source.Node) bool {
+	value = value.Resolve()
+	for value.Is(source.Member) || value.Is(source.Index) && value.Word() != "" || value.Is(source.Call) && oneOf(value.Word(), "strip trim lower replace get") {
+		value = value.First().Resolve()
+	}
+	b := value.Binding()
+	if b == nil {
+		return value.Is(source.Ident) && p.originOf(value) >= caller
+	}
+	if b.Over != nil {
+		b = b.Over.Binding()
+	} else if b.From != nil {
+		b = b.From.Binding()
+	}
+	return b != nil && b.IsParam && p.originOf(value) >= caller && use.Line()-b.Decl.Line() <= shortFunction
 }

@@ -47,7 +47,7 @@ func pythonProviders(module string) string {
 		{"numpy", "pandas scipy scikit_learn matplotlib"}, {"kombu", "celery"}, {"sqlalchemy", "sqlmodel alembic"},
 		{"anyio", "starlette fastapi httpx mcp"}, {"certifi idna", "requests httpx"}, {"wcwidth", "prompt_toolkit"}, {"docutils", "sphinx"},
 		{"pygments", "sphinx rich ipython"}, {"traitlets", "ipython jupyter_core nbformat"}, {"yarl multidict", "aiohttp"},
-		{"pluggy", "pytest"}, {"bio", "biopython"}, {"osgeo", "gdal"}, {"skopt", "scikit_optimize"}, {"imblearn", "imbalanced_learn"},
+		{"rich", "typer"}, {"pluggy", "pytest"}, {"bio", "biopython"}, {"osgeo", "gdal"}, {"skopt", "scikit_optimize"}, {"imblearn", "imbalanced_learn"},
 		{"pywt", "pywavelets"}, {"socks sockshandler", "pysocks"}, {"objc foundation appkit cocoa quartz", "pyobjc"},
 		{"apiclient", "google_api_python_client"}, {"vertexai", "google_cloud_aiplatform"}, {"memcache", "python_memcached"},
 		{"pwn pwnlib", "pwntools"}, {"pynvml", "nvidia_ml_py"}, {"shiboken6", "pyside6"}, {"jaxlib", "jax"}, {"odf", "odfpy"},

@@ -113,7 +113,7 @@ var (
 		return regexp.MustCompile(`(?m)^[\s/*#]*@?(TODO|FIXME|HACK|XXX|TEMP|TEMPORARY)\b(.*)`)
 	})
 	missingMeasure = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:add|implement|enable|enforce|missing|no|needs?|fix|check|verify|validate)\s+(?:\w+\s+)?` +
+		return regexp.MustCompile(`(?i)(?:^\W*no|\b(?:add|implement|enable|enforce|missing|needs?|fix|check|verify|validate))\s+(?:\w+\s+)?` +
 			`(?:auth|authentication|authori[sz]ation|csrf|xss|sql injection|encryption|permissions?|security)\b|\b(?:saniti[sz]e|encrypt|hash the password|insecure)\b`)
 	})
 )

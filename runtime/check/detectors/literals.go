@@ -116,21 +116,43 @@ func writtenCredentials(p *pass) {
 			len(secret) >= 16 && len(wordsOf(secret)) == 1 && hasWord(name, "api")
 		if !isLabel(name, secret) && (isRandom || kind == surelyCredential) || mask.IsSecret("", secret) && !strings.Contains(secret, " ") ||
 			kind == surelyCredential && isStockPassword(n, name) {
-			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- asdf") || hasWord(secret, "fake mock")
+			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- asdf") || hasWord(secret, "fake mock") ||
+				strings.Trim(secret, secret[:1]) == ""
 			isDummy = isDummy || kind == maybeCredential && mentions(secret, "0123456789012")
-			p.reportOrNote(!isSample(p.Path) && !isDummy && !isInStandIn(n) && !isPublicKey(n, kind), n, "A credential is written in the code, as %s", name)
+			p.reportOrNote(!isSample(p.Path) && !isDummy && !isInStandIn(n) && !p.isPublicKey(n, kind) && !p.isKnownDefault(n, name), n, "A credential is written in the code, as %s", name)
 		}
 	}
 }
 
 // isInStandIn reports whether n is in a class or function that is named as a stand-in for tests.
 func isInStandIn(n *source.Node) bool {
-	return hasWord(n.Enclosing(source.Class).Word()+" "+nameOf(n.Enclosing(source.Func)).Word(), "dummy fake mock stub")
+	return hasWord(n.Enclosing(source.Class).Word()+" "+nameOf(n.Enclosing(source.Func)).Word(), "dummy fake mock mocked stub")
 }
 
+// reportingServices take events from a program's users, with a key that is shipped to them.
+const reportingServices = "posthog sentry mixpanel amplitude bugsnag telemetry ga"
+
+// isKnownDefault recognises a value that is documented or filed as a default, the login that
+// another product is installed with, and a value that is only set outside production.
+func (p *pass) isKnownDefault(n *source.Node, name string) bool {
+	if p.isArgued(n) || inFolder(p.Path, "defaults") || strings.Contains(p.Path, ".default.") || n.Word() == "guest" {
+		return true
+	}
+	if settings := n.Parent().Parent(); settings.Is(source.Object) {
+		name += " " + settings.Target().Word() + " " + nameOf(n.Enclosing(source.Func)).Word()
+	}
+	branch := n.Enclosing(source.If)
+	return hasWord(name, "default defaults") && oneOf(n.Word(), "admin root development") ||
+		branch.Child(source.Body).Contains(n) && outsideProduction().MatchString(opening(branch.Child(source.Cond)))
+}
+
+var outsideProduction = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`!==? *["']prod|[^!=]===? *["'](?:dev|test)`)
+})
+
 // isPublicKey recognises a key that its service issues for browsers, by its prefix or by the settings beside it.
-func isPublicKey(n *source.Node, kind credential) bool {
-	if prefix, _, _ := strings.Cut(n.Word(), "_"); oneOf(prefix, "pk phc") {
+func (p *pass) isPublicKey(n *source.Node, kind credential) bool {
+	if prefix, _, _ := strings.Cut(n.Word(), "_"); oneOf(prefix, "pk phc") || hasWord(settingName(n), reportingServices) || isExtractor(p.Path) {
 		return true
 	}
 	settings := n.Parent().Parent()
@@ -144,7 +166,7 @@ func (p *pass) passwordInAddress(n *source.Node, address string) {
 		isLocal := !strings.Contains(parts[2], ".") || parts[2] == "127.0.0.1"
 		// A long list of addresses is data to match against, and not a setting.
 		isListed := n.Parent().Is(source.Array, source.Object) && len(items(n.Parent())) > 5
-		p.reportOrNote(!isLocal && !isListed && !isSample(p.Path), n, "A password is written in an address")
+		p.reportOrNote(!isLocal && !isListed && !strings.Contains(parts[2], "sentry") && !isSample(p.Path), n, "A password is written in an address")
 	}
 }
 
@@ -240,7 +262,7 @@ func placeholders(p *pass) {
 			isAddress := endsIn(name, "url uri endpoint host hostname domain base webhook server origin dsn api") && n.Enclosing(source.Array) == nil ||
 				isConstantName(name) && endsIn(name, "email sender from")
 			// A bare example.com is also the usual default for a site's own name.
-			isService := isConstantName(name) || user.Is(source.Declare) && n.Enclosing(source.Func, source.Class) == nil ||
+			isService := isConstantName(name) && !user.Is(source.Pair) || user.Is(source.Declare) && n.Enclosing(source.Func, source.Class) == nil ||
 				hasWord(name+" "+value, "api endpoint webhook base baseurl your yourdomain smtp db")
 			p.reportOrNote(isFetched || isAddress && isService, n, "The address is a placeholder, and reaches no real service")
 		}

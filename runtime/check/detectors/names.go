@@ -106,3 +106,6 @@ func brief(n *source.Node) string {
 	}
 	return strings.ToValidUTF8(text[:end], "") + "…"
 }
+
+// isExtractor reports whether a file reads someone else's site, and so repeats the keys and hashes of that site's pages.
+func isExtractor(file string) bool { return inFolder(file, "extractor extractors") }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"snapback/runtime/check/finding"
 	"snapback/runtime/check/layout"
 	"snapback/runtime/check/source"
 )
@@ -24,7 +25,7 @@ func NewProject(files fs.FS) *Project {
 	return &Project{files: files, tree: layout.New(files, nil), folders: map[string]*folder{}}
 }
 
-// Confirm reports whether a hit stands.
+// Confirm reports whether a hit stands. It lowers to info one that the rest of the project shows to be meant.
 func (p *Project) Confirm(hit *Hit) bool {
 	if hit.Module == "" && hit.DetectorID != DebugOutputID {
 		return true
@@ -39,7 +40,11 @@ func (p *Project) Confirm(hit *Hit) bool {
 	case language == source.Go:
 		return p.goLacks(hit.File, hit.Module)
 	case language == source.Python:
-		return p.pythonLacks(hit.File, PackageOf(language, hit.Module))
+		lacks := p.pythonLacks(hit.File, PackageOf(language, hit.Module))
+		if lacks && hit.Severity != finding.Info && !hit.HasSetSeverity && p.isOptionalPart(hit.File) {
+			hit.Severity = finding.Info
+		}
+		return lacks
 	}
 	return p.npmLacks(hit.File, hit.Module)
 }
@@ -50,6 +55,7 @@ type folder struct {
 	names, stems map[string]bool
 	npm          func() *npmManifest
 	python       func() *pythonManifest
+	core         func() map[string]bool
 	texts        map[string]string
 }
 
@@ -65,6 +71,7 @@ func (p *Project) folder(dir string) *folder {
 	}
 	f.npm = sync.OnceValue(func() *npmManifest { return p.readNPM(dir) })
 	f.python = sync.OnceValue(func() *pythonManifest { return p.readPython(dir) })
+	f.core = sync.OnceValue(func() map[string]bool { return p.readCore(dir) })
 	p.folders[dir] = f
 	return f
 }

@@ -2,6 +2,7 @@ package detectors
 
 import (
 	"strings"
+	"sync"
 
 	"snapback/runtime/check/finding"
 	"snapback/runtime/check/source"
@@ -11,7 +12,8 @@ func settingDetectors() []Detector {
 	return []Detector{{
 		ID: "insecure-defaults", Name: "Insecure setting", Severity: finding.Error, Category: Security, Languages: allLanguages(),
 		Description: "Certificate checks are switched off, a broken cipher is used, a password is hashed with MD5 or SHA-1, " +
-			"or a password, secret or key is written in the code. A check that is off only when an option asks for that is info.",
+			"or a password, secret or key is written in the code. A mode that an option asks for, a documented default, " +
+			"a key that is issued to be shipped and an algorithm that a protocol prescribes are info.",
 		Suggestion: "Keep certificate checks on, use AES-GCM and a password hash, and read credentials from the environment.",
 		run: func(p *pass) {
 			tlsChecksOff(p)
@@ -28,8 +30,10 @@ func settingDetectors() []Detector {
 }
 
 func tlsChecksOff(p *pass) {
+	// Code that looks at the certificate itself must first accept any.
+	inspects := sync.OnceValue(func() bool { return mentions(p.Text, "peercert x509.") })
 	report := func(at *source.Node, name string) {
-		p.reportOrNote(!isAskedFor(at) && !isSample(p.Path), at, "%s switches off the check of TLS certificates", name)
+		p.reportOrNote(!isAskedFor(at) && !isSample(p.Path) && !p.isArgued(at) && !p.isArgued(statementOf(at)) && !inspects(), at, "%s switches off the check of TLS certificates", name)
 	}
 	for _, kind := range []source.Kind{source.False, source.True, source.String, source.Number, source.Member} {
 		for _, value := range p.All(kind) {
@@ -45,7 +49,7 @@ func tlsChecksOff(p *pass) {
 	}
 }
 
-// isAskedFor reports whether the condition or function around a setting says that checks are to be off.
+// isAskedFor reports whether the condition, function or variable around a setting says that checks are to be off.
 func isAskedFor(setting *source.Node) bool {
 	for up := range setting.Ancestors() {
 		said := ""
@@ -54,10 +58,12 @@ func isAskedFor(setting *source.Node) bool {
 			said = up.Child(source.Cond).Text()
 		case source.Func:
 			said = nameOf(up).Word()
-		case source.Case:
-			said = up.First().Text()
+		case source.Declare:
+			said = up.Child(source.Name).Text()
+		case source.Case, source.Catch:
+			return true // It is one of several modes, or a second attempt.
 		}
-		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid dev test local") {
+		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid dev test local mode") {
 			return true
 		}
 	}
@@ -84,18 +90,20 @@ func (p *pass) switchesOffTLS(target, value *source.Node) bool {
 }
 
 func weakCryptography(p *pass) {
+	// A format or a protocol leaves no choice of cipher.
+	isFree := sync.OnceValue(func() bool { return !hasWord(p.Text, "rfc suite suites ntlm kerberos snmp pkcs") })
 	for _, c := range p.calls() {
 		algorithm, _ := c.arg(0).Resolve().Literal()
 		switch {
 		case oneOf(c.name, "crypto.createCipher crypto.createCipheriv") && hasWord(algorithm, "des rc md bf ecb"):
-			p.report(c.Node, "%s is a broken cipher", algorithm)
+			p.reportOrNote(isFree(), c.Node, "%s is a broken cipher", algorithm)
 		case within(c.name, "crypto/des crypto/rc4 Crypto.Cipher Cryptodome.Cipher crypto-js cryptography.hazmat") &&
 			hasWord(c.name, "des rc arc blowfish") && oneOf(c.word, "new encrypt NewCipher NewTripleDESCipher ARC4 TripleDES Blowfish"):
-			p.report(c.Node, "%s is a broken cipher", brief(c.Child(source.Callee)))
+			p.reportOrNote(isFree(), c.Node, "%s is a broken cipher", brief(c.Child(source.Callee)))
 		case hashesFast(c) && c.arg(0).Has(func(n *source.Node) bool {
 			return n.Is(source.Ident, source.Property) && endsIn(n.Text(), "password passwd")
 		}):
-			p.report(c.Node, "A password is hashed with MD5 or SHA-1, which is quick to guess")
+			p.reportOrNote(!isPrescribed(c.Node) && !isExtractor(p.Path), c.Node, "A password is hashed with MD5 or SHA-1, which is quick to guess")
 		case p.codeOf(c) != nil && c.name == "eval" && len(textOf(c.arg(0)).holes) == 0:
 			p.note(c.Node, "eval is not needed for constant code")
 		case within(c.name, "subprocess"):
@@ -104,6 +112,12 @@ func weakCryptography(p *pass) {
 			}
 		}
 	}
+}
+
+// isPrescribed reports whether a hash is part of a protocol, or of a class that offers that algorithm by name.
+func isPrescribed(hash *source.Node) bool {
+	return mentions(hash.Enclosing(source.Class).Word(), "md5 sha1 digest") ||
+		hasWord(opening(hash.Enclosing(source.Func)), "nonce realm challenge scramble legacy")
 }
 
 func hashesFast(c call) bool {

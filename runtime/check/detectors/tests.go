@@ -29,8 +29,8 @@ func testDetectors() []Detector {
 		run:         assertionRoulette,
 	}, {
 		ID: "sleepy-test", Name: "Test that sleeps", Severity: finding.Warning, Category: Testing, Languages: allLanguages(),
-		Description: "A test waits a fixed time for something to happen. Polling, fake timers and delays within stand-ins pass; " +
-			"a wait under 50 ms, in a test about time itself, or that no event could end, is info.",
+		Description: "A test waits a fixed time and then checks that something has happened. Polling, fake timers and delays within stand-ins pass; " +
+			"a wait under 50 ms, in a test about time itself, between the steps of a long test, or that no event could end, is info.",
 		Suggestion: "Wait for the event or poll for the condition, or use fake timers.",
 		run:        sleepyTests,
 	}, {
@@ -62,9 +62,12 @@ func trivialAssertions(p *pass) {
 		if !p.cannotFail(assertion) {
 			continue
 		}
-		// With a plan, or in a branch, it marks that this place was reached.
+		// With a plan, in a branch or a try, or in a test that only must not crash, it marks that this place was reached.
 		fn := assertion.Enclosing(source.Func)
-		isMark := isConditional(assertion) || len(p.usesOf("plan"))+len(p.usesOf("assertions")) > 0 && fn != nil
+		title := fn.Parent().Child(source.Arg).Word() + " " + fn.Word()
+		isMark := isConditional(assertion) || assertion.Enclosing(source.Try, source.Func).Is(source.Try) ||
+			hasWord(title, "not without") && hasWord(title, "crash crashing throw throwing raise panic") ||
+			len(p.usesOf("plan"))+len(p.usesOf("assertions")) > 0 && fn != nil
 		p.reportOrNote(!isMark && !strings.Contains(p.Path, ".test-d."), outermost(assertion), "This assertion cannot fail")
 	}
 }
@@ -105,7 +108,7 @@ func emptyTests(p *pass) {
 		case !hasCode:
 			// Fixtures, decorators and doctests may do the work, or an override may switch it off.
 			isBare := len(test.Func.Decorators()) == 0 && !p.isExplained(test.Func) && !body.First().Is(source.String) &&
-				(p.Language != source.Python || test.Func.Child(source.Param) == nil)
+				(p.Language != source.Python || test.Func.Child(source.Param) == nil && len(p.usesOf(test.Name)) == 1)
 			p.reportOrNote(isBare, test.At, "The test has no code, and so always passes")
 		case len(p.assertionsIn(body)) == 0 && !body.Has(p.mayAssert):
 			p.note(test.At, "The test asserts nothing")

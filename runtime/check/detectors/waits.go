@@ -1,7 +1,9 @@
 package detectors
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -56,7 +58,7 @@ func sleepyTests(p *pass) {
 	for _, c := range p.calls() {
 		fn, length := p.pause(c)
 		name, inTest := tests[fn]
-		if p.Language == source.Go && fn.Parent().Word() == "Run" {
+		if p.Language == source.Go && fn.Parent().Word() == "Run" && fn.Child(source.Param).Child(source.Type).Word() == "T" {
 			name, inTest = fn.Parent().Child(source.Arg).Word()+" "+fn.Enclosing(source.Func).Word(), true
 		}
 		if !inTest || length == nil || fn.Contains(c.Enclosing(source.Loop)) {
@@ -66,11 +68,62 @@ func sleepyTests(p *pass) {
 			if _, seen := limits[fn]; !seen {
 				limits[fn] = p.shortestLimit(fn)
 			}
+			wait := statementOf(c.Node)
+			if inner := c.Enclosing(source.Func); inner != fn { // It is within a promise.
+				wait = statementOf(inner.Parent())
+			}
 			isTimed := isAboutTime(name, fn) || hasWord(length.Text(), "timeout ttl expiry interval deadline") || ms >= limits[fn]
-			p.reportOrNote(known && ms >= noticeable && !isTimed && !p.needsPause(statementOf(c.Node)), c.Node,
+			p.reportOrNote(known && ms >= noticeable && !isTimed && !isAboutAbsence(name) && p.awaitsEvent(c, wait, fn) && !p.hasReason(wait), c.Node,
 				"The test waits a fixed time, which is slow and fails on a busy machine")
 		}
 	}
+}
+
+// isAboutAbsence reports whether a test is named for something that must not happen, which no event can show.
+func isAboutAbsence(name string) bool {
+	return hasWord(name, "no not never nothing doesn doesnt dont won cannot ignore ignores ignored still remains stays unchanged leak leaks race deadlock")
+}
+
+// awaitsEvent reports whether a wait stands in for an event: the test goes on to check that something has happened.
+func (p *pass) awaitsEvent(c call, wait, test *source.Node) bool {
+	const mostReads, shortTest = 3, 12
+	check := wait
+	if !c.arg(0).Is(source.Func) {
+		check = wait.Next()
+	}
+	for reads := 0; reads < mostReads && isRead(check) && len(p.assertionsIn(check)) == 0; reads++ {
+		if p.repeats(check, wait) || check.Has(endsRun) {
+			return false
+		}
+		check = check.Next()
+	}
+	if check.Is(source.Call, source.If) && check.Has(endsRun) {
+		return false // The wait says how long something is to run.
+	}
+	if len(p.assertionsIn(check)) > 0 && !check.Child(source.Value).Is(source.Func) {
+		return !expectsNothing(check) && !p.repeats(check, wait)
+	}
+	// A browser's driver can wait for anything, and a short test has no room for a schedule.
+	return c.word == "waitForTimeout" || c.name == "cy.wait" || p.isShort(test, shortTest)
+}
+
+// isRead reports whether a statement only takes a value or refreshes one, and gives the code under test nothing new.
+func isRead(n *source.Node) bool {
+	return n.Is(source.Declare, source.Assign) && !n.Child(source.Value).Is(source.Func) || n.Is(source.Call) && n.Child(source.Arg) == nil
+}
+
+func endsRun(n *source.Node) bool {
+	return n.Is(source.Call) && hasWord(n.Word(), "close shutdown stop cancel kill")
+}
+
+// repeats reports whether a check, or the reading for one, was made just before a wait too. Then the test is about what time alone does.
+func (p *pass) repeats(n, wait *source.Node) bool {
+	text := n.Text()
+	if n.Is(source.Declare, source.Assign) {
+		text = cmp.Or(n.Child(source.Value), n.Child(source.Right)).Text()
+	}
+	before := p.Text[:p.withCommentsAbove(wait.Span()).Start]
+	return text != "" && strings.HasSuffix(strings.TrimRight(before, "; \t\r\n"), text)
 }
 
 // isAboutTime reports whether a test is named for the passing of time, or measures it.
@@ -100,20 +153,19 @@ func (p *pass) shortestLimit(test *source.Node) float64 {
 	return shortest
 }
 
-// needsPause reports whether no event could end a wait: it lets a time limit pass, says how
-// long a load is to run, or comes before an assertion that something did not happen.
-// A comment that only names what is awaited is no such reason.
-func (p *pass) needsPause(wait *source.Node) bool {
+// hasReason reports whether a wait lets a time limit pass, says how long a load is to run, or is explained.
+// A comment that only names what is awaited is no reason.
+func (p *pass) hasReason(wait *source.Node) bool {
 	const above = 120
 	next := wait.Next()
 	near := source.Span{Start: max(wait.Span().Start-above, 0), End: p.Lines(wait.Span()).End}
 	own := p.withCommentsAbove(source.Span{Start: wait.Span().Start, End: max(near.End, next.Span().Start)})
-	return p.hasComment(near, func(comment string) bool {
+	return p.isArgued(wait) || p.hasComment(near, func(comment string) bool {
 		return mentions(comment, "timeout expir elapse") || strings.Contains(comment, "long enough")
 	}) || p.hasComment(own, func(comment string) bool {
-		return mentions(comment, "timeout expir elapse simulat n't") || hasWord(comment, "no not nothing never without still unfortunately "+
-			"intentionally deliberately timer tick ticks ticker interval intervals backoff deadline clock")
-	}) || hasWord(opening(next), "stop") && next.Is(source.Call, source.Assign) || next.Called() == "os.Exit" || expectsNothing(next)
+		return mentions(comment, "timeout expir elapse simulat n't") || hasWord(comment, "no not nothing never without still "+
+			"unfortunately intentionally deliberately timer tick ticks ticker interval intervals backoff deadline clock because otherwise")
+	}) || hasWord(opening(next), "stop") && next.Is(source.Call, source.Assign) || next.Called() == "os.Exit"
 }
 
 // expectsNothing reports whether a statement checks that something has not happened.
@@ -125,7 +177,8 @@ func expectsNothing(n *source.Node) bool {
 			hasWord(first.Child(source.Body).Word(), "fatal fatalf error errorf fail")
 	}
 	return mentions(text, ".not.tohavebeencalled calledtimes(0) assert_not_called notcalled max-age") ||
-		strings.Contains(text, "should not") || strings.Contains(text, "should still")
+		slices.ContainsFunc([]string{"should not", "must not", "should still", "expected no ", "exactly once", "than once", "only once"},
+			func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // groupsOf returns the names of the describe blocks and classes around a test.

@@ -198,7 +198,8 @@ func (s *Scanner) present(path string, a analysis, options Options) File {
 	floor := cmp.Or(options.MinSeverity, s.config.minSeverity)
 	accepted := s.baseline.accepted(path)
 	for _, hit := range a.Hits {
-		if !hit.Severity.AtLeast(floor) || !inCategory(hit.DetectorID, options.Category) || !s.project.Confirm(&hit.Hit) {
+		if !hit.Severity.AtLeast(floor) || !inCategory(hit.DetectorID, options.Category) || !s.project.Confirm(&hit.Hit) ||
+			!hit.Severity.AtLeast(floor) { // Confirm may have lowered it.
 			continue
 		}
 		if hit.Suppressed || !options.NoBaseline && accepted.take(hit.Key) {

@@ -1,0 +1,102 @@
+package detectors
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"snapback/runtime/check/layout"
+)
+
+// isOptionalPart reports whether a Python file belongs to a library that loads without it.
+// Those who use such a part install what it needs.
+func (p *Project) isOptionalPart(file string) bool {
+	top := ""
+	for dir := range layout.Parents(file) {
+		if p.folder(dir).names["__init__.py"] {
+			top = dir
+		}
+	}
+	if top == "" {
+		return false
+	}
+	core := p.folder(top).core()
+	return core != nil && !core[file]
+}
+
+// readCore returns the files that are loaded with a library or its command. It is nil for a package that is no library.
+func (p *Project) readCore(top string) map[string]bool {
+	const leastModules = 12
+	f := p.folder(top)
+	isReleased := f.names["py.typed"] || f.stems["version"] || f.stems["_version"] || mentions(p.text(top, "__init__.py"), "__version__")
+	if !isReleased || !p.hasModules(top, leastModules) {
+		return nil
+	}
+	core := map[string]bool{}
+	for entry := range strings.FieldsSeq("__init__ __main__ main cli app") {
+		p.load(core, top, path.Join(top, entry))
+	}
+	return core
+}
+
+// hasModules reports whether a package and those within it hold at least so many files.
+func (p *Project) hasModules(top string, least int) bool {
+	for dirs := []string{top}; len(dirs) > 0 && least > 0; dirs = dirs[1:] {
+		for name := range p.folder(dirs[0]).names {
+			if inner := path.Join(dirs[0], name); path.Ext(name) == ".py" {
+				least--
+			} else if p.folder(inner).names["__init__.py"] {
+				dirs = append(dirs, inner)
+			}
+		}
+	}
+	return least <= 0
+}
+
+// plainImport matches an import that is not indented, and so always runs. Its groups are the dots, the module and the names.
+var plainImport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:from +(\.*)([\w.]*) +)?import +(\([^)]*|.*)`)
+})
+
+// load adds to core the module at a path without an extension, its packages, and all that they always import from below top.
+func (p *Project) load(core map[string]bool, top, module string) {
+	file := module + ".py"
+	if p.folder(path.Dir(module)).names[path.Base(module)] {
+		file = path.Join(module, "__init__.py")
+	}
+	dir := path.Dir(file)
+	if core[file] || !layout.Within(file, top) || !p.folder(dir).names[path.Base(file)] {
+		return
+	}
+	core[file] = true
+	p.load(core, top, path.Dir(module))
+	content, _ := p.tree.Text(file)
+	rest := string(content)
+	for line := range strings.Lines(rest) {
+		if strings.HasPrefix(line, "from ") || strings.HasPrefix(line, "import ") {
+			const longest = 2000
+			for _, imported := range modulesIn(rest[:min(len(rest), longest)], dir, top) {
+				p.load(core, top, imported)
+			}
+		}
+		rest = rest[len(line):]
+	}
+}
+
+// modulesIn returns the paths that the import at the start of text may mean, in a file in dir.
+func modulesIn(text, dir, top string) (modules []string) {
+	parts := plainImport().FindStringSubmatch(text)
+	if parts == nil {
+		return nil
+	}
+	base := path.Dir(top)
+	if dots := len(parts[1]); dots > 0 {
+		base = path.Join(dir, strings.Repeat("../", dots-1))
+	}
+	for name := range strings.FieldsSeq(strings.NewReplacer(",", " ", "(", " ").Replace(parts[3])) {
+		module := path.Join(base, strings.ReplaceAll(parts[2]+"."+name, ".", "/"))
+		modules = append(modules, module, path.Dir(module))
+	}
+	return modules
+}
