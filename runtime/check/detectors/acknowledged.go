@@ -17,26 +17,28 @@ func rulesOfOthers(id string) string {
 	case "god-function", "god-component":
 		return "too-many-branches too-many-statements too-many-nested-blocks too-many-return-statements too-complex R0911 R0912 R0915 R1260 " +
 			"C901 PLR0911 PLR0912 PLR0915 complexity cognitive-complexity max-statements max-lines-per-function " +
-			"noExcessiveCognitiveComplexity gocyclo cyclop gocognit funlen maintidx NOSONAR"
+			"noExcessiveCognitiveComplexity gocyclo cyclop gocognit funlen maintidx nestif NOSONAR max-depth maxcomplexity cyclomatic function-length " +
+			"noExcessiveLinesPerFunction too-many-locals R0914 R1702 PLR1702 CCR001 WPS231 PY-R1000 GO-R1005 JS-R1005 JS-0044 low-code-quality"
 	case "sql-injection":
-		return anyRisk + "S608 S610 S611"
+		return anyRisk + "S608 S610 S611 BAN-B608 GSC-G201 GSC-G202"
 	case "unsafe-shell-exec":
-		return anyRisk + "S602 S603 S604 S605 S606 S607"
+		return anyRisk + "S602 S603 S604 S605 S606 S607 BAN-B602 BAN-B604 BAN-B605 GSC-G204"
 	case "dynamic-code-exec":
-		return anyRisk + "S102 S307 PGH001 exec-used eval-used W0122 W0123 no-eval no-implied-eval no-new-func noGlobalEval"
+		return anyRisk + "S102 S307 PGH001 exec-used eval-used W0122 W0123 no-eval no-implied-eval no-new-func noGlobalEval PYL-W0122 PYL-W0123 JS-0060 evil"
 	case "insecure-defaults", "placeholder-in-production", "token-in-localstorage":
-		return anyRisk + "S105 S106 S107 S303 S304 S305 S323 S324 S501 no-secrets allowlist gitleaks"
+		return anyRisk + "S105 S106 S107 S303 S304 S305 S323 S324 S501 no-secrets allowlist gitleaks " +
+			"BAN-B303 BAN-B304 BAN-B501 GSC-G401 GSC-G402 SCT-1000 SCT-A000"
 	case "dangerous-inner-html":
-		return anyRisk + "no-danger no-unsanitized noDangerouslySetInnerHtml"
+		return anyRisk + "no-danger no-unsanitized noDangerouslySetInnerHtml JS-0440"
 	case DebugOutputID:
-		return "NOSONAR T100 T201 T203 forgotten-debug-statement no-console no-debugger noConsole noConsoleLog noDebugger forbidigo"
+		return "NOSONAR T100 T201 T203 forgotten-debug-statement no-console no-debugger noConsole noConsoleLog noDebugger forbidigo JS-0002"
 	case undeclaredID:
 		return "import-error E0401 import-not-found reportMissingImports no-unresolved no-extraneous-dependencies " +
 			"no-extraneous-import no-extraneous-require no-missing-import no-missing-require noUndeclaredDependencies"
 	case "empty-error-handler":
-		return "no-empty S110 SIM105 noEmptyBlockStatements SA9003"
+		return "no-empty S110 SIM105 noEmptyBlockStatements SA9003 BAN-B110 JS-0009 empty-block"
 	case "dead-code-path":
-		return "no-unreachable unreachable W0101 noUnreachable no-all-duplicated-branches RUF034"
+		return "no-unreachable unreachable W0101 noUnreachable no-all-duplicated-branches RUF034 PYL-W0101 JS-0025 unreachable-code identical-branches"
 	case "sleepy-test":
 		return "no-wait-for-timeout no-unnecessary-waiting ASYNC251"
 	case "trivial-assertion":
@@ -50,11 +52,12 @@ func rulesOfOthers(id string) string {
 var (
 	directive = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:nosec|nosemgrep|NOSONAR|noqa|nolint|(?:es|ox)lint-disable|biome-ignore|pylint: *disable|pragma: *allowlist|` +
-			`gitleaks:allow|(?:type|pyright|lint|gocyclo|gocognit): *ignore)\b.*`)
+			`skipcq|revive:disable|deno-lint-ignore|tslint:disable|jshint|sourcery skip|gitleaks:allow|(?:type|pyright|lint|gocyclo|gocognit): *ignore)\b.*`)
 	})
 	// wideDirective matches one that holds from there on, or with "enable" ends such a stretch.
 	wideDirective = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:/\*\s*(?:es|ox)lint-(?:disable|enable)[\s*]|# *pylint: *(?:disable|enable) *=|# *(?:ruff|flake8): *noqa|// *(?:biome-ignore-all|lint:file-ignore))`)
+		return regexp.MustCompile(`^(?:/\*\s*(?:es|ox)lint-(?:disable|enable)[\s*]|# *pylint: *(?:disable|enable) *=|# *(?:ruff|flake8): *noqa|` +
+			`// *(?:biome-ignore-all|lint:file-ignore|revive:(?:disable|enable):))`)
 	})
 )
 
@@ -73,8 +76,10 @@ func (p *pass) isAcknowledged(at source.Span) bool {
 	return p.isRemarked(at, p.waives) || p.hasComment(last, p.waives) || p.isInWaivedStretch(at.Start)
 }
 
-// isWaivedFunction also looks above a function's decorators and documentation, and down to its first statement.
-func (p *pass) isWaivedFunction(fn *source.Node) bool {
+func (p *pass) isWaivedFunction(fn *source.Node) bool { return p.hasComment(p.headOf(fn), p.waives) }
+
+// headOf returns the stretch from the comments above a function and its decorators down to its first statement.
+func (p *pass) headOf(fn *source.Node) source.Span {
 	head := fn.Span()
 	if len(fn.Decorators()) > 0 {
 		head = fn.Parent().Span()
@@ -87,7 +92,7 @@ func (p *pass) isWaivedFunction(fn *source.Node) bool {
 	if p.Language != source.Python { // There a comment in the body is about the statement after it.
 		head.End = max(p.Lines(source.Span{Start: head.Start, End: fn.Child(source.Body).Span().Start}).End, head.Start)
 	}
-	return p.hasComment(p.withCommentsAbove(head), p.waives)
+	return p.withCommentsAbove(head)
 }
 
 func (p *pass) isInWaivedStretch(offset int) bool {

@@ -13,7 +13,7 @@ func sizeDetectors() []Detector {
 		ID: "god-function", Name: "Oversized function", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
 		Description: "A function is too long, has too many branches or takes too many parameters. Comments, docstrings and blank lines " +
 			"do not count. It is a warning at twice the complexity, at twice the length with too much complexity, or past a limit that you set. " +
-			"The flat rows of a switch or a table do not make it a warning.",
+			"It is info if its branches hardly nest, as in a table or a list of checks, or if a comment gives a reason for its size.",
 		Suggestion: "Split it into functions that each do one thing.",
 		Thresholds: map[string]float64{"maxLines": 50, "maxComplexity": 15, "maxParams": 5},
 		run:        godFunctions,
@@ -102,6 +102,12 @@ func (p *pass) isHuge(complexity, lines int) bool {
 	return tangle > 2 || tangle > 1 && float64(lines) > 2*p.threshold("maxLines")
 }
 
+// isMoreThanLists reports whether a function is huge even without the rows of its tables, and its branches nest.
+func (p *pass) isMoreThanLists(fn *source.Node) bool {
+	rows := p.flatRows(fn)
+	return p.isHuge(p.measure(fn, rows)) && p.isTangled(fn, rows)
+}
+
 func godFunctions(p *pass) {
 	for _, fn := range p.All(source.Func) {
 		name := nameOf(fn)
@@ -116,7 +122,7 @@ func godFunctions(p *pass) {
 		e.check("maxComplexity", complexity, "paths")
 		e.check("maxParams", p.positionalParams(fn), "parameters")
 		if len(e.passed) > 0 {
-			isHuge := p.isHuge(complexity, lines) && p.isHuge(p.measure(fn, p.flatRows(fn))) && !p.isWaivedFunction(fn)
+			isHuge := p.isHuge(complexity, lines) && p.isMoreThanLists(fn) && !p.isWaivedFunction(fn) && !p.isSizeExplained(fn)
 			p.reportOrNote(isHuge || e.chosen, name, "%s has %s", brief(name), strings.Join(e.passed, " and "))
 		}
 	}

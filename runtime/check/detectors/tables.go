@@ -36,14 +36,12 @@ func continuesChain(n *source.Node) bool {
 func rowsOf(n *source.Node) (rows []*source.Node) {
 	switch {
 	case n.Is(source.If) && !continuesChain(n):
-		// Python's links are children of the first, and other languages nest them.
-		for links := []*source.Node{n}; len(links) > 0; links = links[1:] {
-			rows = append(rows, links[0].Child(source.Body))
-			for _, next := range links[0].List(source.Else) {
-				if continuesChain(next) {
-					links = append(links, next)
-				}
-			}
+		// A chain that tests different things is a table only at twice the length.
+		if n.Role() != source.Else {
+			rows = bodiesOf(n, func(next *source.Node) bool { return next.Is(source.If) })
+		}
+		if len(rows) < 2*leastRows {
+			rows = bodiesOf(n, continuesChain)
 		}
 	case n.Is(source.Block, source.Switch, source.Object, source.Array):
 		for child := range n.Children() {
@@ -53,6 +51,19 @@ func rowsOf(n *source.Node) (rows []*source.Node) {
 		}
 	}
 	return rows
+}
+
+// bodiesOf returns the bodies of an if and of its links. Python's are children of the first, and other languages nest them.
+func bodiesOf(n *source.Node, isLink func(*source.Node) bool) (bodies []*source.Node) {
+	for links := []*source.Node{n}; len(links) > 0; links = links[1:] {
+		bodies = append(bodies, links[0].Child(source.Body))
+		for _, next := range links[0].List(source.Else) {
+			if isLink(next) {
+				links = append(links, next)
+			}
+		}
+	}
+	return bodies
 }
 
 // copiesField recognises "if a.x is set, then b.x = a.x".

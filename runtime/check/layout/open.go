@@ -37,7 +37,7 @@ func HoldsOthersCode(folder string) bool {
 	name := path.Base(folder)
 	// Deeper down, build and venv are ordinary names for a project's own modules.
 	return folder == "build" || folder == "venv" || isInstalled(name) ||
-		slices.Contains([]string{"_vendor", "vendored", "third_party", "third-party", "dist", ".next", ".nuxt", ".svelte-kit"}, name)
+		slices.Contains([]string{"_vendor", "vendored", "_vendored", "third_party", "third-party", "dist", ".next", ".nuxt", ".svelte-kit"}, name)
 }
 
 // IsOthersCode reports whether such a folder lies between file and the top, or the nearest of the chosen places.

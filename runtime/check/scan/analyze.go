@@ -32,6 +32,8 @@ type analysis struct {
 	Parses   bool
 	IsCut    bool
 	Trace    trace
+	Credit   credit
+	Lines    int
 	Hits     []hit
 	// Final is false if a later request may learn more: no detector ran, or the parser ran out of time.
 	Final bool
@@ -121,6 +123,7 @@ func (s *Scanner) analyze(path string, content []byte, factsOnly bool) analysis 
 	}
 	if a.Final = !factsOnly; a.Final {
 		a.Hits = suppress(file, detectors.Run(file, s.config.rules))
+		a.Credit, a.Lines = creditIn(file, len(a.Hits) > 0), strings.Count(file.Text, "\n")
 	}
 	return a
 }

@@ -24,6 +24,12 @@ type choice struct {
 	isWhole bool
 }
 
+// names reports whether a file was given by name.
+func (c choice) names(file string) bool {
+	_, found := slices.BinarySearch(c.named, file)
+	return found
+}
+
 func (s *Scanner) choose(ctx context.Context, paths []string) (choice, error) {
 	var chosen choice
 	for _, given := range paths {

@@ -15,6 +15,8 @@ type trace uint8
 
 const (
 	noTrace trace = iota
+	// dense code has no blank lines, which compilers drop.
+	dense
 	// helpers may also be in code that was compiled once and is now kept by hand.
 	helpers
 	sourceMap
@@ -31,10 +33,14 @@ func traceIn(file *source.File) trace {
 	}
 	if slices.ContainsFunc([]string{
 		`Object.defineProperty(exports, "__esModule"`, "Object.defineProperty(exports, '__esModule'", "exports.__esModule = true",
-		"function _interopRequire", "function _classCallCheck(", "function _extends(", "@babel/runtime/helpers/", "@swc/helpers/",
+		"function _interopRequire", "function _classCallCheck(", "function _extends(", "@babel/runtime/helpers/", "@swc/helpers/", `"@babel/helpers - `,
 		"(this && this.__", "var __defProp =", "/* @__PURE__ */ jsx", "/*#__PURE__*/React.", "/*#__PURE__*/_jsx",
 	}, func(helper string) bool { return strings.Contains(file.Text, helper) }) {
 		return helpers
+	}
+	const leastLines, linesPerBlank = 60, 100
+	if lines := strings.Count(file.Text, "\n"); lines >= leastLines && (strings.Count(file.Text, "\n\n")+strings.Count(file.Text, "\n\r\n"))*linesPerBlank < lines {
+		return dense
 	}
 	return noTrace
 }
@@ -71,8 +77,7 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 		if script.source != "" {
 			cause += " from " + script.source
 		}
-		script.Status, script.Note = Skipped, notChecked(errors.New(cause))
-		script.Findings, script.keys, script.Silenced = nil, nil, 0
+		script.skip(errors.New(cause))
 	}
 }
 
@@ -136,8 +141,7 @@ func (b builds) withStem(stem string, extensions ...string) string {
 }
 
 func (b builds) isNamed(s script) bool {
-	_, isNamed := slices.BinarySearch(b.chosen.named, s.Path)
-	return isNamed || s.folder != "" && slices.ContainsFunc(b.chosen.folders, func(folder string) bool {
+	return b.chosen.names(s.Path) || s.folder != "" && slices.ContainsFunc(b.chosen.folders, func(folder string) bool {
 		return layout.Within(folder, s.folder) && layout.Within(s.Path, folder)
 	})
 }
@@ -149,9 +153,20 @@ func (b builds) isCompiled(s script) bool {
 	}
 	isDeclared := b.tree.Has(layout.Stem(s.Path) + ".d.ts")
 	if s.source == "" {
-		return s.trace == helpers && (isDeclared || s.isPublished())
+		return s.trace == helpers && (isDeclared || s.isPublished()) || s.trace == dense && isDeclared || s.isPublished() && b.isOneOfTwoBuilds(s)
 	}
 	return s.trace == helpers || isDeclared && layout.IsTypeScript(s.source) || b.mirrors[s.folder] > 1 && s.isPublished()
+}
+
+// isOneOfTwoBuilds reports whether a script is below lib/esm or the like, and again below lib/cjs.
+func (b builds) isOneOfTwoBuilds(s script) bool {
+	format, rest, _ := strings.Cut(strings.TrimPrefix(s.Path, s.folder+"/"), "/")
+	for _, pair := range [][]string{{"esm", "cjs"}, {"es", "cjs"}, {"esm", "commonjs"}, {"module", "commonjs"}} {
+		if at := slices.Index(pair, format); at >= 0 && b.withStem(path.Join(s.folder, pair[1-at], layout.Stem(rest)), ".js", ".cjs", ".mjs") != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // isPublished reports whether an entry point of the package leads into the script's folder, and that is not the source tree.

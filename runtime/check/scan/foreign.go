@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,15 +46,34 @@ func isMinified(file *source.File) bool {
 	return isCrowded || file.Language == source.JavaScript && len(distinct) >= leastShortNames && short*4 > len(names)*3
 }
 
-var generatorLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[\s/*#]*generated (?:from|by) `) })
+var generatorLine = sync.OnceValue(func() *regexp.Regexp {
+	const tool = `(?:auto-?|auto |automatically |machine.|programmatically )`
+	return regexp.MustCompile(`(?m)^[\s/*#"!]*(?:code |parser |file )?` + tool + `?generated (?:automatically |code )?(?:from|by|with|using) |` +
+		`\b(?:this (?:file|module|code) (?:is|was|has been) ` + tool + `?|file (?:is|was) ` + tool + `)generated\b|^[\s/*#"!<]*` + tool + `generated(?: file| code)?[\s.!*>/"]*$`)
+})
 
-// isGenerated looks for a generator's mark in the comments before the code.
+// firstDraft matches the marks of scaffolds and assistants, whose output is there to be edited.
+var firstDraft = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:boilerplate|scaffold\w*|startproject|cookiecutter|feel free to|(?:safe|free) to (?:edit|modify))\b|` +
+		`generated (?:by|with|using) (?:an? |github )?\W?(?:ai|llm|claude|chatgpt|gpt|copilot|cursor|codex|gemini|v0)\b`)
+})
+
+// isGenerated looks for a generator's mark in the comments before the code, or for a name that only its output declares.
 func isGenerated(file *source.File) bool {
 	head := headOf(file)
 	has := func(mark string) bool { return strings.Contains(head, mark) }
-	return has("@generated") || has("generated") && (has("do not edit") || has("do not modify") || has("don't edit")) ||
-		has("file was automatically generated") || has("file is auto-generated") || has("file was auto-generated") ||
-		has("file generated from") || has("generated") && generatorLine().MatchString(head)
+	if has("generated") && (has("@generated") || has("do not edit") || has("do not modify") || has("don't edit") ||
+		(has("file generated from") || generatorLine().MatchString(head)) && !firstDraft().MatchString(head)) {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(file.All(source.Declare), file.All(source.Func)), func(n *source.Node) bool {
+		switch n.Child(source.Name).Text() {
+		// protobuf.js, PEG.js, ANTLR, Jison, goyacc, Emscripten and SWIG.
+		case "$Reader", "peg$parse", "peg$computeLocation", "serializedATN", "$V0", "yyErrCode", "ENVIRONMENT_IS_SHELL", "_swig_repr":
+			return true
+		}
+		return false
+	})
 }
 
 // headOf returns, in lower case, the comments and the docstring before the code.
@@ -84,5 +104,20 @@ func isBundle(file *source.File) bool {
 		}
 	}
 	head := headOf(file)
-	return release().MatchString(path.Base(file.Path)) || strings.HasPrefix(head, "/*!") && release().MatchString(head)
+	return hasBundlersNames(file) || release().MatchString(path.Base(file.Path)) || strings.HasPrefix(head, "/*!") && release().MatchString(head)
+}
+
+// hasBundlersNames looks for "name$1", by which a bundler tells apart the top-level names of the modules that it joins,
+// and for the single letters under which its chunks export them.
+func hasBundlersNames(file *source.File) bool {
+	const least = 3
+	renamed := map[string]bool{}
+	for _, n := range file.All(source.Ident) {
+		name := n.Text()
+		if at := len(name) - 2; at > 1 && name[at] == '$' && '1' <= name[at+1] && name[at+1] <= '9' && n.Role() == source.Name ||
+			len(name) == 1 && n.Role() == source.Name && n.Parent().Syntax() == "import_specifier" && n.Next() != nil {
+			renamed[name] = true
+		}
+	}
+	return len(renamed) >= least
 }

@@ -50,8 +50,10 @@ type File struct {
 	Silenced int
 
 	// keys holds the key of each finding.
-	keys  []string
-	trace trace
+	keys   []string
+	trace  trace
+	credit credit
+	lines  int
 }
 
 // Options choose what is reported. The zero value gives warnings and errors of every category.
@@ -134,7 +136,7 @@ func (s *Scanner) Close() { _ = s.root.Close() }
 
 // Paths scans files and folders, given as absolute or workspace-relative paths; none means the
 // whole workspace. In a folder it takes the source files that neither git nor the settings ignore,
-// and skips those that a compiler wrote.
+// and skips those that a compiler or a generator wrote.
 // A path that is missing or outside the workspace is an error.
 func (s *Scanner) Paths(ctx context.Context, paths []string, options Options) (*Report, error) {
 	if len(paths) == 0 {
@@ -164,6 +166,8 @@ func (s *Scanner) Paths(ctx context.Context, paths []string, options Options) (*
 	}
 	if !options.FactsOnly {
 		s.skipCompiled(chosen, files)
+		s.skipGenerated(chosen, files)
+		s.spareCopies(chosen, files)
 	}
 	files = append(files, chosen.skipped...)
 	for _, name := range chosen.manifests {
@@ -190,7 +194,7 @@ func (s *Scanner) Bytes(path string, content []byte, options Options) File {
 func (s *Scanner) present(path string, a analysis, options Options) File {
 	file := File{
 		Path: path, Language: source.LanguageOf(path), Status: a.Status, Note: a.Note,
-		Facts: a.Facts, HasFacts: a.HasFacts, Parses: a.Parses, IsCut: a.IsCut, trace: a.Trace,
+		Facts: a.Facts, HasFacts: a.HasFacts, Parses: a.Parses, IsCut: a.IsCut, trace: a.Trace, credit: a.Credit, lines: a.Lines,
 	}
 	if options.FactsOnly {
 		return file

@@ -1,0 +1,86 @@
+package detectors
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"snapback/runtime/check/source"
+)
+
+// Each of these is matched against [prose].
+var (
+	// copiedRemark takes words such as "copied" and "taken", which are also said of data, only when they are said of code.
+	copiedRemark = sync.OnceValue(func() *regexp.Regexp {
+		const (
+			subject = `(?:^|[.:] |\b(?:this (?:\w+ )?(?:file|module|package|function|method|class)|code|implementation|this (?:is|was))(?: \w+){0,4} |` +
+				`\b(?:mostly|largely|originally|initially|partly|partially|heavily) )`
+			repository = `<?(?:https?://)?(?:www\.)?(?:github\.com|gist\.|gitlab\.com|golang\.org|stackoverflow\.com)`
+		)
+		return regexp.MustCompile(`\b(?:adapted|(?:back)?ported|forked|vendored|vendorized|borrowed) (?:\w+ ){0,3}from\b|` +
+			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived) (?:\w+ ){0,3}from\b|` +
+			`(?:^|\b(?:a|an|is) )(?:\w+ )?(?:fork|backport|adaptation|(?:direct|go|python|javascript|js|typescript) (?:port|translation)) of\b|\b(?:is|provides) a port of\b|` +
+			subject + `(?:modified|patched|vendored|stripped.down|trimmed) (?:version|copy) of\b|` +
+			`\b(?:based on|from|copy of|port of|fork):? ` + repository + `|\b(?:is|was|been) vendored\b|` +
+			`\bthis (?:file|code|implementation) (?:is|was) (?:\w+ )?based (?:\w+ )?(?:on|off)\b`)
+	})
+	// sizeRemark is about the function as a whole, wherever in it the comment stands.
+	sizeRemark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:function|method) is (?:\w+ ){0,2}(?:long|large|big|complex) (?:because|on purpose|by design|for|to)\b|` +
+			`\b(?:intentionally|deliberately|purposely|necessarily) (?:\w+ ){0,2}(?:long|large|monolithic|complex|inlined?|unrolled|(?:one|single) (?:function|method))\b|` +
+			`\b(?:inlin|unroll)(?:e|ed|ing)?\b[^.]{0,60}\b(?:for (?:speed|perf|efficiency)|overhead)|\b(?:do not|don't) (?:split|refactor) this (?:function|method)`)
+	})
+	// headRemark says, above a function, that it is tuned for speed or follows a published algorithm.
+	headRemark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\bhot.?(?:path|loop|function)\b|\bperformance.(?:critical|sensitive)|\b(?:hand|heavily|highly).optimi[sz]ed|\boptimi[sz]ed for (?:speed|performance)|` +
+			`(?:spec\.whatwg\.org|tc39\.(?:es|github\.io)|ecma-international\.org|w3\.org/tr|drafts\.csswg\.org|w3c\.github\.io)/\S*#|` +
+			`\b(?:implement|follow|mirror)\w* [^.]{0,40}\b(?:algorithm|steps|pseudo.?code)\b[^.]{0,40}\b(?:spec|specification|rfc ?\d*|paper|standard)\b|` +
+			`\b(?:follows?|mirrors?) the (?:\w+ )?(?:spec|specification|rfc|paper|reference implementation)\b[^.]{0,20}(?:step|line|closely)`)
+	})
+)
+
+// prose returns a comment's opening as one line in lower case, without the marks that make it a comment.
+func prose(comment string) string {
+	const mostBytes = 4000
+	var words []string
+	for word := range strings.FieldsSeq(strings.ToLower(comment[:min(len(comment), mostBytes)])) {
+		if word = strings.Trim(word, "/*#\"'`!-="); word != "" {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// SaysCopied reports whether comments say that their code was taken from elsewhere.
+func SaysCopied(comments string) bool {
+	for paragraph := range strings.SplitSeq(strings.ReplaceAll(comments, "\r", ""), "\n\n") {
+		if copiedRemark().MatchString(prose(paragraph)) {
+			return true
+		}
+	}
+	return false
+}
+
+// docOf returns the comments at the head of a function or class, and its docstring.
+func (p *pass) docOf(n *source.Node) string {
+	var doc strings.Builder
+	for _, comment := range p.CommentsIn(p.headOf(n)) {
+		doc.WriteString(p.Slice(comment) + "\n")
+	}
+	if first := n.Child(source.Body).First(); first.Is(source.String) {
+		doc.WriteString("\n" + opening(first))
+	}
+	return doc.String()
+}
+
+// isSizeExplained reports whether a comment gives a reason to keep a function whole: speed, or likeness to an original.
+func (p *pass) isSizeExplained(fn *source.Node) bool {
+	doc := p.docOf(fn)
+	if class := fn.Enclosing(source.Class); SaysCopied(doc) || class != nil && SaysCopied(p.docOf(class)) {
+		return true
+	}
+	inner := p.CommentsIn(fn.Span())
+	return headRemark().MatchString(prose(doc)) || sizeRemark().MatchString(prose(doc)) ||
+		slices.ContainsFunc(inner, func(comment source.Span) bool { return sizeRemark().MatchString(prose(p.Slice(comment))) })
+}

@@ -1,0 +1,236 @@
+package scan
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"snapback/runtime/check/detectors"
+	"snapback/runtime/check/layout"
+	"snapback/runtime/check/source"
+)
+
+// credit is what the head of a file says of where it came from.
+type credit struct {
+	// Holder has the words that name its copyright holders.
+	Holder []string
+	// IsLicensed is set if it gives the terms on which others may use it.
+	IsLicensed bool
+	IsCopy     bool
+}
+
+func creditIn(file *source.File, hasHits bool) credit {
+	head := preambleOf(file)
+	isRelease := file.Language == source.JavaScript && hasHits && release().MatchString(head) &&
+		(strings.HasPrefix(head, "/*!") || strings.Contains(head, "licen") && strings.Contains(head, "://github.com/"))
+	return credit{
+		Holder:     holderIn(head),
+		IsLicensed: strings.Contains(head, "licen") || strings.Contains(head, "redistribution") || strings.Contains(head, "permission is"),
+		IsCopy:     hasHits && (isRelease || detectors.SaysCopied(head)),
+	}
+}
+
+// preambleOf returns the head of a file, and the comments among its imports that belong to no declaration.
+func preambleOf(file *source.File) string {
+	const mostBytes = 6000
+	code := file.Root().First()
+	between := source.Span{Start: code.Span().End}
+	for code.Is(source.Import, source.String) || code.Role() == source.Name {
+		code = code.Next()
+	}
+	before := file.Text[:min(code.Span().Start, mostBytes)]
+	between.End = max(between.Start, strings.LastIndex(before, "\n\n"), strings.LastIndex(before, "\n\r\n"))
+	head := headOf(file)
+	parts := []string{head[:min(len(head), mostBytes)], ""}
+	// A script may be wrapped whole in a function that is called at once.
+	wrapper := code.Child(source.Callee)
+	if wrapper.Is(source.Func) {
+		between = source.Span{Start: wrapper.Span().Start, End: max(wrapper.Span().Start, min(wrapper.Child(source.Body).First().Span().Start, mostBytes))}
+	}
+	for _, comment := range file.CommentsIn(between) {
+		if wrapper.Is(source.Func) || file.Text[comment.Start-1] == '\n' {
+			parts = append(parts, strings.ToLower(file.Slice(comment)))
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// The name may follow the years on a line of its own.
+var copyrightLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(?:copyright:? *(?:\(c\)|©|\d{4})|^[\s/*#!:@]*(?:copyright:? |\(c\) *\d|©))(?:\(c\)|[^a-z])*(.*)`)
+})
+
+// holderIn returns the words of the names in the copyright lines of lower-case text.
+func holderIn(text string) (words []string) {
+	if !strings.Contains(text, "copyright") && !strings.Contains(text, "(c)") && !strings.Contains(text, "©") {
+		return nil
+	}
+	for _, line := range copyrightLine().FindAllStringSubmatch(text, 10) {
+		words = append(words, nameWords(line[1])...)
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// nameWords leaves out the words that the names of different holders share.
+func nameWords(name string) []string {
+	const common = " the and by of or its all rights reserved copyright present inc llc ltd gmbh corp corporation co authors contributors others other " +
+		"team project developers development software foundation com org net io gmail www http https github license licensed under mit notice this "
+	var words []string
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if len(word) > 1 && !strings.Contains(common, " "+word+" ") {
+			words = append(words, strings.Clone(word)) // It outlives the file's text.
+		}
+	}
+	return words
+}
+
+// copies tells code that was taken from other projects, among the files of one request.
+type copies struct {
+	fsys fs.FS
+	// own holds the words that name the project and its copyright holders, of whom none may be known.
+	own         map[string]bool
+	knowsHolder bool
+	// authorsSign is set if files name so many other holders that they must be contributors.
+	authorsSign bool
+	licences    map[string]string
+}
+
+// spareCopies drops the findings about style from code that follows an original, unless it was asked for by name.
+func (s *Scanner) spareCopies(chosen choice, files []File) {
+	var c *copies
+	for i := range files {
+		file := &files[i]
+		kept := File{}
+		for at, f := range file.Findings {
+			if !inCategory(f.DetectorID, detectors.Quality) && !inCategory(f.DetectorID, detectors.Testing) {
+				kept.Findings, kept.keys = append(kept.Findings, f), append(kept.keys, file.keys[at])
+			}
+		}
+		if len(kept.Findings) == len(file.Findings) || chosen.names(file.Path) {
+			continue
+		}
+		if c == nil {
+			c = newCopies(s.root.FS(), filepath.Base(s.ws.Root), files)
+		}
+		if sign := c.signOf(file, chosen.folders); sign != "" {
+			file.Findings, file.keys = kept.Findings, kept.keys
+			file.Status, file.Note = Partial, "partly checked: "+sign+", so it is taken for a copy and its style is not reported"
+		}
+	}
+}
+
+func newCopies(fsys fs.FS, project string, files []File) *copies {
+	c := &copies{fsys: fsys, own: map[string]bool{}, licences: map[string]string{}}
+	// Whoever signs one file in so many is the project's own. It takes more to contradict its licence.
+	share := 6
+	for _, word := range c.holderOf(".") {
+		c.own[word], share = true, 2
+	}
+	signed := map[string]int{}
+	for _, file := range files {
+		for _, word := range file.credit.Holder {
+			if signed[word]++; signed[word]*share >= len(files) {
+				c.own[word] = true
+			}
+		}
+	}
+	c.knowsHolder = len(c.own) > 0
+	for _, word := range nameWords(project) {
+		c.own[word] = true
+	}
+	const mostOthers = 10
+	others := map[string]bool{}
+	for i := range files {
+		if c.namesOthers(&files[i]) {
+			others[strings.Join(files[i].credit.Holder, " ")] = true
+		}
+	}
+	c.authorsSign = len(others) > mostOthers
+	return c
+}
+
+func (c *copies) namesOthers(file *File) bool {
+	if len(file.credit.Holder) == 0 {
+		return false
+	}
+	top, _, _ := strings.Cut(strings.TrimPrefix(file.Path, "src/"), "/")
+	name := nameWords(top)
+	return !slices.ContainsFunc(file.credit.Holder, func(word string) bool { return c.own[word] || slices.Contains(name, word) })
+}
+
+// signOf says what shows a file to be a copy, or returns "". The folders that were asked for show nothing.
+func (c *copies) signOf(file *File, asked []string) string {
+	if file.credit.IsCopy {
+		return "its head names an original"
+	}
+	for dir := range layout.Parents(file.Path) {
+		if dir == "." || slices.Contains(asked, dir) || c.isPackage(dir) {
+			if slices.ContainsFunc(c.holderOf(dir), func(word string) bool { return slices.Contains(file.credit.Holder, word) }) {
+				return ""
+			}
+			break
+		}
+		// With no licence at the top, one in a folder just below may be the project's.
+		isInner := path.Dir(dir) != "." || c.licenceIn(".") != ""
+		if isInner && c.licenceIn(dir) != "" && !slices.ContainsFunc(c.holderOf(dir), func(word string) bool { return c.own[word] }) {
+			return dir + " has its own licence"
+		}
+		if holdsLibraries(dir, file.Language) {
+			return "it is in " + dir
+		}
+	}
+	if !c.authorsSign && c.namesOthers(file) && (c.knowsHolder || file.credit.IsLicensed) {
+		return "it has another copyright holder"
+	}
+	return ""
+}
+
+// holdsLibraries knows the folders that usually hold others' code, but may be a project's own.
+func holdsLibraries(dir string, language source.Language) bool {
+	name, parent := path.Base(dir), path.Base(path.Dir(dir))
+	isLib := func(name string) bool { return name == "lib" || name == "libs" }
+	switch {
+	case language == source.Python && slices.Contains([]string{"extern", "_extern", "externals", "_externals", "_external"}, name):
+		return true
+	case language == source.JavaScript && (isLib(name) && slices.Contains([]string{"static", "public", "assets", "www"}, parent) || isLib(parent) && name == "js"):
+		return true
+	}
+	return slices.Contains([]string{"3rdparty", "3rd_party", "3rd-party", "_thirdparty", "_third_party", "forked", "github.com", "golang.org"}, name) && parent != "src"
+}
+
+// isPackage reports whether a folder has a manifest, as the members of a monorepo do beside their licences.
+func (c *copies) isPackage(dir string) bool {
+	return slices.ContainsFunc([]string{"package.json", "go.mod", "pyproject.toml", "setup.py"}, func(name string) bool {
+		_, err := fs.Stat(c.fsys, path.Join(dir, name))
+		return err == nil
+	})
+}
+
+func (c *copies) holderOf(dir string) []string { return holderIn(c.licenceIn(dir)) }
+
+// licenceIn returns the start of a folder's licence in lower case, or "".
+func (c *copies) licenceIn(dir string) string {
+	const mostBytes = 2000
+	text, known := c.licences[dir]
+	if !known {
+		entries, _ := fs.ReadDir(c.fsys, dir)
+		for _, entry := range entries {
+			if text == "" && licenceName().MatchString(entry.Name()) {
+				content, _ := layout.New(c.fsys, nil).Text(path.Join(dir, entry.Name()))
+				text = strings.ToLower(string(content[:min(len(content), mostBytes)]))
+			}
+		}
+		c.licences[dir] = text
+	}
+	return text
+}
+
+var licenceName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:LICEN[CS]E|COPYING|[Ll]icen[cs]e)(?:[-_.][A-Z][A-Z\d]*)?(?:\.(?:txt|md|rst))?$`)
+})
