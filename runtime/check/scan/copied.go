@@ -142,7 +142,8 @@ func newCopies(fsys fs.FS, project string, files []File) *copies {
 	}
 	c.knowsHolder = len(c.own) > 0
 	for _, word := range nameWords(project) {
-		c.own[word] = true
+		// A project named go-something is not by "The Go Authors".
+		c.own[word] = c.own[word] || !slices.Contains([]string{"go", "python", "node", "js"}, word)
 	}
 	const mostOthers = 10
 	others := map[string]bool{}

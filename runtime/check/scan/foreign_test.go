@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 const (
@@ -105,5 +106,14 @@ func TestASparedCopySaysWhy(t *testing.T) {
 	gaps := scanAll(t, project(t, "a.js", "// Forked from left-pad.\n"+sloppy), Options{}).Gaps()
 	if len(gaps) != 1 || !strings.HasPrefix(gaps[0].Message, "partly checked: its head names an original") {
 		t.Errorf("got %v", gaps)
+	}
+}
+
+func TestAProjectsNameIsItsOwnButNotItsLanguage(t *testing.T) {
+	files := make([]File, 20)
+	files[0].credit.Holder, files[1].credit.Holder = holderIn("// copyright 2009 the go authors"), holderIn("// copyright 2020 the widget authors")
+	c := newCopies(fstest.MapFS{}, "go-widget", files)
+	if !c.namesOthers(&files[0]) || c.namesOthers(&files[1]) {
+		t.Errorf("took %v for its own", c.own)
 	}
 }
