@@ -6,14 +6,23 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"snapback/clients"
 )
 
-// Running reports whether a client that writes over its own file is running now.
-func Running(ctx context.Context, client *clients.Client) bool {
-	return len(client.Overwrites) > 0 && slices.ContainsFunc(processNames(ctx), func(name string) bool {
+// Processes is one look at the running programs, taken when it is first needed. Goroutines can share it.
+type Processes struct{ names func() []string }
+
+// NewProcesses returns a look that is not taken yet.
+func NewProcesses(ctx context.Context) Processes {
+	return Processes{sync.OnceValue(func() []string { return processNames(ctx) })}
+}
+
+// Running reports whether a client that writes over its own file is among them.
+func (p Processes) Running(client *clients.Client) bool {
+	return len(client.Overwrites) > 0 && slices.ContainsFunc(p.names(), func(name string) bool {
 		return slices.Contains(client.Overwrites, strings.TrimSpace(name))
 	})
 }

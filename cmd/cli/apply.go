@@ -127,7 +127,7 @@ func (a *App) apply(ctx context.Context, opts applyOptions, m *manifest.Manifest
 		err = run.Record(done.id)
 	}
 	if err == nil {
-		err = a.reportOutcomes(ctx, opts.writeFlags, run.Outcomes, done)
+		err = a.reportOutcomes(opts.writeFlags, run.Outcomes, done)
 	}
 	if err == nil && opts.check && done.changed() > 0 {
 		return errReported

@@ -50,7 +50,7 @@ func newMCP(app *App) *cobra.Command {
 
 // toolRegistry returns every tool, ready to be served.
 func (a *App) toolRegistry() *registry.Registry {
-	return &registry.Registry{Env: a.Env, Version: Version(), Tools: tools.All(), Log: slog.New(slog.NewTextHandler(a.Err, nil))}
+	return &registry.Registry{Env: a.Env, Version: Version(), Tools: tools.All, Log: slog.New(slog.NewTextHandler(a.Err, nil))}
 }
 
 func (a *App) serveStdio(ctx context.Context, opts serveOptions) error {

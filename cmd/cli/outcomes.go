@@ -22,41 +22,46 @@ func (a *App) carryOut(ctx context.Context, f writeFlags, command string, plan *
 	if err != nil {
 		return err
 	}
-	return a.reportOutcomes(ctx, f, plan.Outcomes, done)
+	return a.reportOutcomes(f, plan.Outcomes, done)
 }
 
 func (a *App) commitPlan(ctx context.Context, f writeFlags, command string, plan *repair.Plan, changes []writer.Change) (committed, error) {
-	if a.Interactive && !f.yes && !f.dryRun {
-		a.warnOfRunning(ctx, plan.Outcomes)
+	var concerned []*clients.Client
+	for _, o := range plan.Outcomes {
+		if o.Status.Changes() && !slices.Contains(concerned, o.Client) {
+			concerned = append(concerned, o.Client)
+		}
 	}
-	done, err := a.commit(ctx, f, command, changes)
+	if a.Interactive && !f.yes && !f.dryRun {
+		a.warnOfRunning(detect.NewProcesses(ctx), concerned)
+	}
+	done, err := a.commit(ctx, f, command, changes, concerned...)
 	plan.Settle(done.results)
 	return done, err
 }
 
 // warnOfRunning tells of clients that would write over a change, while there is still time to quit them.
-func (a *App) warnOfRunning(ctx context.Context, outcomes []*repair.Outcome) {
-	var warned []*clients.Client
-	for _, o := range outcomes {
-		if o.Status.Changes() && !slices.Contains(warned, o.Client) {
-			if warned = append(warned, o.Client); detect.Running(ctx, o.Client) {
-				a.Errorf("%s is running, and may write its own copy over the change. Quit it first.\n", o.Client.Name)
-			}
+func (a *App) warnOfRunning(processes detect.Processes, concerned []*clients.Client) {
+	for _, client := range concerned {
+		if processes.Running(client) {
+			a.Errorf("%s is running, and may write its own copy over the change. Quit it first.\n", client.Name)
 		}
 	}
 }
 
-func (a *App) reportOutcomes(ctx context.Context, f writeFlags, outcomes []*repair.Outcome, done committed) error {
+func (a *App) reportOutcomes(f writeFlags, outcomes []*repair.Outcome, done committed) error {
 	switch {
 	case f.json:
-		if err := ui.PrintJSON(a.Streams, a.planJSON(ctx, outcomes, done)); err != nil {
+		if err := ui.PrintJSON(a.Streams, a.planJSON(outcomes, done)); err != nil {
 			return err
 		}
 	case done.declined(f):
 		a.Printf("Nothing was changed.\n")
 	default:
-		a.printOutcomes(ctx, outcomes, done.written)
+		flush := a.Buffer()
+		a.printOutcomes(outcomes, done)
 		a.printConclusion(done)
+		flush()
 	}
 	if slices.ContainsFunc(outcomes, func(o *repair.Outcome) bool { return o.Status.Fails() }) {
 		return errReported
@@ -140,7 +145,8 @@ func (a *App) reason(o *repair.Outcome) string {
 	return mask.Text(text)
 }
 
-func (a *App) printOutcomes(ctx context.Context, outcomes []*repair.Outcome, written bool) {
+func (a *App) printOutcomes(outcomes []*repair.Outcome, done committed) {
+	written := done.written
 	lines, several := a.outcomeLines(outcomes)
 	nameWidth, statusWidth := 0, 0
 	for _, line := range lines {
@@ -154,7 +160,7 @@ func (a *App) printOutcomes(ctx context.Context, outcomes []*repair.Outcome, wri
 		parts = append(parts, line.reason, line.notes)
 		saidLater := slices.ContainsFunc(lines[i+1:], func(l *outcomeLine) bool { return l.client == line.client && l.status.Changes() })
 		if line.client.NoMCP && line.file.Activate == "" && line.path != "" && line.status != repair.Removed || line.status.Changes() && written && !saidLater {
-			parts = append(parts, nextSteps(ctx, line.client, line.file, line.status)...)
+			parts = append(parts, nextSteps(done.processes, line.client, line.file, line.status)...)
 		}
 		text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 		if several {
@@ -193,14 +199,14 @@ func serverList(names []string) string {
 }
 
 // nextSteps says what the user must still do before a change takes effect.
-func nextSteps(ctx context.Context, client *clients.Client, file clients.File, status repair.Status) []string {
+func nextSteps(processes detect.Processes, client *clients.Client, file clients.File, status repair.Status) []string {
 	if file.Activate != "" && status != repair.Removed {
 		return []string{file.Activate}
 	}
 	if client.NoMCP && file.Activate == "" {
 		return []string{"stock " + client.Name + " has no MCP client, and does not read this file"}
 	}
-	if detect.Running(ctx, client) {
+	if processes.Running(client) {
 		return []string{"it is running and may write its own copy over this: quit it fully, then run this command again"}
 	}
 	steps := []string{client.Activate}

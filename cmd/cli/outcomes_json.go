@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"snapback/clients"
@@ -68,7 +67,7 @@ func (a *App) fileJSON(result writer.Result, written bool, failure string) fileJ
 	return file
 }
 
-func (a *App) planJSON(ctx context.Context, outcomes []*repair.Outcome, done committed) planJSON {
+func (a *App) planJSON(outcomes []*repair.Outcome, done committed) planJSON {
 	results, failures := make([]outcomeJSON, len(outcomes)), map[string]string{}
 	advised := map[*clients.Client]bool{}
 	for i, o := range outcomes {
@@ -77,7 +76,7 @@ func (a *App) planJSON(ctx context.Context, outcomes []*repair.Outcome, done com
 			failures[o.File.Path] = cmp.Or(failures[o.File.Path], results[i].Reason)
 		}
 		if o.Status.Changes() && !advised[o.Client] {
-			results[i].Notes, advised[o.Client] = slices.Concat(o.Notes, nextSteps(ctx, o.Client, o.File, o.Status)), true
+			results[i].Notes, advised[o.Client] = slices.Concat(o.Notes, nextSteps(done.processes, o.Client, o.File, o.Status)), true
 		}
 	}
 	return planJSON{a.changesJSON(done, failures), results}

@@ -9,7 +9,6 @@ import (
 	"snapback/clients"
 	"snapback/cmd/report"
 	"snapback/cmd/ui"
-	"snapback/detect"
 	"snapback/detect/mask"
 	"snapback/repair"
 )
@@ -114,7 +113,7 @@ func (a *App) printRepair(ctx context.Context, done committed, fixed, remaining 
 	var told []*clients.Client
 	for _, f := range fixed {
 		if done.written && !slices.Contains(told, f.Client) {
-			if told = append(told, f.Client); detect.Running(ctx, f.Client) {
+			if told = append(told, f.Client); done.processes.Running(f.Client) {
 				a.Printf("%s is running and may write over this: quit it fully, then repair again.\n", f.Client.Name)
 			} else if f.Client.Activate != "" {
 				a.Printf("%s: %s.\n", f.Client.Name, f.Client.Activate)

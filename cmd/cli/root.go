@@ -32,19 +32,47 @@ func newRoot(app *App, args []string) *cobra.Command {
   snap status                    see what is set up, and what to run next`
 	root.SetUsageFunc(printUsage)
 	root.SilenceErrors, root.SilenceUsage = true, true
-	mcp := newMCP(app)
-	// An assistant is waiting for the server, which needs no other command.
-	if len(args) > 1 && args[0] == "mcp" && args[1] == "--stdio" && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
-		root.AddCommand(mcp)
-		return root
-	}
-	mcp.AddCommand(
-		newScan(app), newValidate(app), newRepair(app), newHistory(app), newUndo(app), newRestore(app),
-		newAdd(app), newRemove(app), newEnable(app), newDisable(app), newSync(app), newExport(app), newApply(app), newShim(app))
-	root.AddCommand(
-		newStatus(app), newTools(app), mcp, newSnapshot(app), newCheck(app), newHooks(app), newLearnings(app),
-		newState(app), newDaemon(app), newLogin(app), newLogout(app), newCompletion(app))
+	root.AddCommand(needed(app, args, []maker{
+		{"status", newStatus}, {"tools", newTools}, {"mcp", func(app *App) *cobra.Command { return newMCPFor(app, args) }},
+		{"snapshot", newSnapshot}, {"check", newCheck}, {"hooks", newHooks}, {"learnings", newLearnings}, {"state", newState},
+		{"daemon", newDaemon}, {"login", newLogin}, {"logout", newLogout}, {"completion", newCompletion},
+	})...)
 	return root
+}
+
+func newMCPFor(app *App, args []string) *cobra.Command {
+	mcp := newMCP(app)
+	var rest []string
+	if len(args) > 0 && args[0] == "mcp" {
+		rest = args[1:]
+	}
+	// An assistant is waiting for the server, which needs no other command.
+	if slices.Index(rest, "--stdio") == 0 && !slices.Contains(rest, "--help") && !slices.Contains(rest, "-h") {
+		return mcp
+	}
+	mcp.AddCommand(needed(app, rest, []maker{
+		{"scan", newScan}, {"validate", newValidate}, {"repair", newRepair}, {"history", newHistory}, {"undo", newUndo},
+		{"restore", newRestore}, {"add", newAdd}, {"remove", newRemove}, {"enable", newEnable}, {"disable", newDisable},
+		{"sync", newSync}, {"export", newExport}, {"apply", newApply}, {"shim", newShim},
+	})...)
+	return mcp
+}
+
+// maker is a command that is not built yet.
+type maker struct {
+	name  string
+	build func(*App) *cobra.Command
+}
+
+// needed builds the command that the first argument names, or else all of them.
+func needed(app *App, args []string, makers []maker) (commands []*cobra.Command) {
+	if at := slices.IndexFunc(makers, func(m maker) bool { return len(args) > 0 && m.name == args[0] }); at >= 0 {
+		makers = makers[at : at+1]
+	}
+	for _, m := range makers {
+		commands = append(commands, m.build(app))
+	}
+	return commands
 }
 
 // group returns a command that only holds others.

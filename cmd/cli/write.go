@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"snapback/clients"
 	"snapback/cmd/ui"
+	"snapback/detect"
 	"snapback/writer"
 )
 
@@ -66,16 +68,24 @@ type committed struct {
 	results []writer.Result
 	// written is false after --dry-run or a "no". The results then say what would have changed.
 	written bool
+	// processes is a look from after any question, at which the user may have quit a client.
+	processes detect.Processes
 }
 
 // commit shows the changes and asks, as far as the flags and the terminal call for, and makes them.
-// The caller reports each result, whose Err does not name its file.
-func (a *App) commit(ctx context.Context, f writeFlags, command string, changes []writer.Change) (committed, error) {
-	if agreed, err := a.agree(f, changes); err != nil || !agreed {
-		return committed{results: writer.Preview(changes)}, err
+// The caller reports each result, whose Err does not name its file, and may ask whether the concerned clients are running.
+func (a *App) commit(ctx context.Context, f writeFlags, command string, changes []writer.Change, concerned ...*clients.Client) (committed, error) {
+	done := committed{processes: detect.NewProcesses(ctx)}
+	agreed, err := a.agree(f, changes)
+	if err != nil || !agreed {
+		done.results = writer.Preview(changes)
+		return done, err
 	}
-	id, results, err := a.history().Commit(ctx, command, changes)
-	return committed{id: id, results: results, written: true}, err
+	// Listing processes takes long on some systems, so it is done while the disk is busy.
+	go slices.ContainsFunc(concerned, done.processes.Running)
+	done.written = true
+	done.id, done.results, err = a.history().Commit(ctx, command, changes)
+	return done, err
 }
 
 // agree reports whether the changes are to be made.

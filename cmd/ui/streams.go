@@ -3,6 +3,7 @@
 package ui
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -42,6 +43,13 @@ func System(env map[string]string) *Streams {
 
 // Printf writes a result.
 func (s *Streams) Printf(format string, args ...any) { _, _ = fmt.Fprintf(s.Out, format, args...) }
+
+// Buffer holds results back until flush, so that many lines wake their reader once.
+func (s *Streams) Buffer() (flush func()) {
+	direct, buffer := s.Out, bufio.NewWriter(s.Out)
+	s.Out = buffer
+	return func() { s.Out, _ = direct, buffer.Flush() }
+}
 
 // Errorf writes anything that is not a result.
 func (s *Streams) Errorf(format string, args ...any) { _, _ = fmt.Fprintf(s.Err, format, args...) }

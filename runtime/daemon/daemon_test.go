@@ -30,7 +30,7 @@ func TestLoad(t *testing.T) {
 	go func() {
 		ended <- Run(t.Context(), Options{
 			Env: env, Log: log, Toolsets: []registry.Toolset{registry.Core}, Ready: func(s control.Status) { ready <- s },
-			Registry: func() *registry.Registry { return &registry.Registry{Env: env, Tools: tools.All(), Log: log} },
+			Registry: func() *registry.Registry { return &registry.Registry{Env: env, Tools: tools.All, Log: log} },
 		})
 	}()
 	var status control.Status

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"snapback/clients"
@@ -69,10 +70,18 @@ type Registry struct {
 	Env clients.Env
 	// Version is the program's version.
 	Version string
-	Tools   []Tool
-	Log     *slog.Logger
+	// Tools is called when they are first needed.
+	Tools func() []Tool
+	Log   *slog.Logger
 
 	shared services
+	once   sync.Once
+	tools  []Tool
+}
+
+func (r *Registry) all() []Tool {
+	r.once.Do(func() { r.tools = r.Tools() })
+	return r.tools
 }
 
 // Close closes the services that sessions shared.
@@ -97,16 +106,16 @@ func (s *Session) Close() error { return s.own.close() }
 
 // List returns the tools that the session can use.
 func (s *Session) List() []Tool {
-	return slices.DeleteFunc(slices.Clone(s.Tools), func(t Tool) bool { return !slices.Contains(s.Toolsets, t.Toolset) })
+	return slices.DeleteFunc(slices.Clone(s.all()), func(t Tool) bool { return !slices.Contains(s.Toolsets, t.Toolset) })
 }
 
 // Find returns the tool with a name or alias, if the session can use it.
 func (s *Session) Find(name string) (Tool, error) {
-	at := slices.IndexFunc(s.Tools, func(t Tool) bool { return t.Name == name || slices.Contains(t.Aliases, name) })
+	at := slices.IndexFunc(s.all(), func(t Tool) bool { return t.Name == name || slices.Contains(t.Aliases, name) })
 	if at < 0 {
 		return Tool{}, fmt.Errorf("unknown tool %q", name)
 	}
-	tool := s.Tools[at]
+	tool := s.all()[at]
 	if !slices.Contains(s.Toolsets, tool.Toolset) {
 		return Tool{}, fmt.Errorf("unknown tool %q: its toolset, %s, is not turned on (see --toolsets)", name, tool.Toolset)
 	}

@@ -89,14 +89,16 @@ func (c *counter) Close() error { c.closes++; return nil }
 func TestSessions(t *testing.T) {
 	open := func(workspace.Workspace) *counter { return &counter{} }
 	var own *counter
-	all := &Registry{Log: slog.New(slog.DiscardHandler), Tools: []Tool{
-		{Name: "bad", Toolset: Core, Handler: Handle(func(context.Context, *Call, struct{}) (Reply, error) { panic("oops") })},
-		{Name: "a_count", Aliases: []string{"a.count"}, Toolset: State, Handler: Handle(func(_ context.Context, call *Call, _ struct{}) (Reply, error) {
-			own = Own(call, open)
-			own.calls++
-			Shared(call, open).calls++
-			return Structured("", map[string]int{"own": own.calls, "shared": Shared(call, open).calls})
-		})},
+	all := &Registry{Log: slog.New(slog.DiscardHandler), Tools: func() []Tool {
+		return []Tool{
+			{Name: "bad", Toolset: Core, Handler: Handle(func(context.Context, *Call, struct{}) (Reply, error) { panic("oops") })},
+			{Name: "a_count", Aliases: []string{"a.count"}, Toolset: State, Handler: Handle(func(_ context.Context, call *Call, _ struct{}) (Reply, error) {
+				own = Own(call, open)
+				own.calls++
+				Shared(call, open).calls++
+				return Structured("", map[string]int{"own": own.calls, "shared": Shared(call, open).calls})
+			})},
+		}
 	}}
 	run := func(session *Session, name, root string) Reply {
 		tool, err := session.Find(name)

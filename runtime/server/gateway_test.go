@@ -50,8 +50,10 @@ func newRig(t *testing.T, adjust func(*Limits)) *rig {
 	g := &Gateway{
 		Env: env, Toolsets: []registry.Toolset{registry.Core}, Limits: DefaultLimits(),
 		Registry: func() *registry.Registry {
-			return &registry.Registry{Log: slog.New(slog.DiscardHandler), Tools: []registry.Tool{
-				{Name: "where", Toolset: registry.Core, Handler: where}, {Name: "extra", Toolset: registry.State, Handler: where},
+			return &registry.Registry{Log: slog.New(slog.DiscardHandler), Tools: func() []registry.Tool {
+				return []registry.Tool{
+					{Name: "where", Toolset: registry.Core, Handler: where}, {Name: "extra", Toolset: registry.State, Handler: where},
+				}
 			}}
 		},
 		Join: func(workspace.Workspace, clients.Transport) func() {

@@ -6,6 +6,7 @@ package server
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,6 +35,8 @@ type Server struct {
 	roots   roots
 	// greeted is closed when the client has finished a handshake.
 	greeted chan struct{}
+	// addTools gives the SDK the tools, once. A handshake does not need them.
+	addTools func()
 }
 
 // New returns the server for one client. The caller closes the session when the client has gone.
@@ -52,10 +55,12 @@ func newServer(session *registry.Session, choose Chooser, id string) *Server {
 		InitializedHandler:      func(context.Context, *mcp.InitializedRequest) { greet() },
 		RootsListChangedHandler: func(context.Context, *mcp.RootsListChangedRequest) { s.roots.forget() },
 	})
-	for _, tool := range session.List() {
-		s.mcp.AddTool(describe(tool), s.handler(tool))
-	}
-	s.mcp.AddReceivingMiddleware(s.resolveAliases)
+	s.addTools = sync.OnceFunc(func() {
+		for _, tool := range session.List() {
+			s.mcp.AddTool(describe(tool), s.handler(tool))
+		}
+	})
+	s.mcp.AddReceivingMiddleware(s.awaitTools, s.resolveAliases)
 	return s
 }
 
@@ -87,6 +92,15 @@ func describe(tool registry.Tool) *mcp.Tool {
 		OpenWorldHint:   new(tool.OpenWorld),
 	}
 	return &mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema(), Annotations: hints}
+}
+
+func (s *Server) awaitTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if strings.HasPrefix(method, "tools/") {
+			s.addTools()
+		}
+		return next(ctx, method, request)
+	}
 }
 
 func (s *Server) resolveAliases(next mcp.MethodHandler) mcp.MethodHandler {

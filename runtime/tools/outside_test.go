@@ -30,7 +30,7 @@ func (s *standIn) Ask(_ context.Context, q risk.Question) (risk.Facts, error) {
 func TestOutsideAnswersReachTheReplies(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	ws := workspace.Workspace{Root: t.TempDir(), DataDir: t.TempDir()}
-	session := (&registry.Registry{Tools: All(), Log: slog.Default()}).Open(registry.Toolsets())
+	session := (&registry.Registry{Tools: All, Log: slog.Default()}).Open(registry.Toolsets())
 	github := &standIn{err: errors.New("it refused the token")}
 	sentry := &standIn{facts: risk.Facts{Sentry: &risk.SentryFacts{RecentErrors: []risk.Failure{{ID: "SHOP-1", LastSeen: time.Now().Add(time.Hour)}}}}}
 	docs := &standIn{facts: risk.Facts{Context7: &risk.Context7Facts{Deprecations: []risk.Deprecation{{Library: "react-dom", Symbol: "render"}}}}}
