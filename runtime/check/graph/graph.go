@@ -47,12 +47,12 @@ func Build(tree *layout.Tree, modules map[string]source.Facts) *Graph {
 		}
 		g.node(file)
 		switch layout.LanguageOf(file) {
-		case layout.JavaScript:
-			scripts.link(file)
 		case layout.Python:
 			python.link(file)
 		case layout.Go:
 			golang.link(file)
+		default:
+			scripts.link(file)
 		}
 	}
 	return g

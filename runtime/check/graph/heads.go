@@ -12,6 +12,7 @@ import (
 
 	"snapback/runtime/check/layout"
 	"snapback/runtime/check/scan"
+	"snapback/runtime/check/source"
 )
 
 // maxReaders bounds the files that are in memory at once.
@@ -20,7 +21,7 @@ const maxReaders = 8
 // scanHeads reads the facts of each source file from no more of it than can hold an import.
 func scanHeads(ctx context.Context, scanner *scan.Scanner, tree *layout.Tree, also []string) ([]scan.File, error) {
 	names := slices.DeleteFunc(slices.Clone(tree.Files), func(file string) bool {
-		return layout.LanguageOf(file) == "" || layout.IsOthersCode(file, also)
+		return !source.MayImport(file) || layout.IsOthersCode(file, also)
 	})
 	files := make([]scan.File, len(names))
 	var workers errgroup.Group
@@ -47,7 +48,7 @@ func scanHead(scanner *scan.Scanner, tree *layout.Tree, name string) scan.File {
 		cut = goHeadOf
 	}
 	// A head that does not parse cleanly was cut in the middle of something.
-	if head := cut(text); len(head) < len(text) {
+	if head := cut(text); len(head) < len(text) && !source.IsComponent(name) {
 		if file := scanner.Bytes(name, head, options); file.Parses {
 			return file
 		}

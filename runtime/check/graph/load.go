@@ -81,7 +81,7 @@ func (p *Project) load(ctx context.Context, ws workspace.Workspace, also []strin
 			if file.IsCut {
 				p.Gaps = append(p.Gaps, finding.Gap{File: file.Path, Message: "partly checked: it is larger than 1 MB, so only the imports at its start were read"})
 			}
-		} else if !file.HasFacts && (layout.LanguageOf(file.Path) != "" || !tree.Has(file.Path)) {
+		} else if !file.HasFacts && (source.MayImport(file.Path) || !tree.Has(file.Path)) {
 			p.Gaps = append(p.Gaps, finding.Gap{File: file.Path, Message: file.Note})
 		}
 	}

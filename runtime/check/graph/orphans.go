@@ -46,7 +46,8 @@ func (g *Graph) Orphans(entries map[string]bool) []string {
 
 func (g *Graph) isLoadedByConvention(file string) bool {
 	name := path.Base(file)
-	if layout.IsFixture(file) || layout.IsDeclaration(file) || strings.HasPrefix(file, ".") || strings.Contains(file, "/.") ||
+	// Frameworks register components by their folder.
+	if source.IsComponent(file) || layout.IsFixture(file) || layout.IsDeclaration(file) || strings.HasPrefix(file, ".") || strings.Contains(file, "/.") ||
 		layout.InFolder(file, "scripts", "bin", "examples", "example", "docs", "migrations", "seeds", "public", "static", "vendor",
 			"benchmarks", "bench", "e2e", "cypress", "test", "tests", "__tests__", "functions", "versions", "alembic") {
 		return true

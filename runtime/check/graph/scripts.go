@@ -69,7 +69,7 @@ func (r scriptResolver) linkDeleted(file, name string) {
 	}
 	for _, place := range places {
 		for _, gone := range spellings(file, path.Clean(place)) {
-			if layout.LanguageOf(gone) != "" {
+			if source.MayImport(gone) {
 				r.connect(file, gone, nil)
 			}
 		}
@@ -161,6 +161,9 @@ func (r scriptResolver) named(importer, name string) string {
 	case strings.HasPrefix(name, "@/") || strings.HasPrefix(name, "~/"):
 		// No package can have such a name; bundlers' configs point it at src by convention.
 		return r.at(importer, path.Join(path.Dir(r.tree.Nearest(importer, "package.json")), "src", name[2:]))
+	case name == "$lib" || strings.HasPrefix(name, "$lib/"):
+		// SvelteKit declares this in a tsconfig that it generates, and git ignores.
+		return r.at(importer, path.Join(path.Dir(r.tree.Nearest(importer, "package.json")), "src", name[1:]))
 	}
 	return r.inPackage(importer, name)
 }

@@ -89,8 +89,8 @@ func (s *Scanner) read(path string) ([]byte, error) {
 
 func (s *Scanner) analyze(path string, content []byte, factsOnly bool) analysis {
 	language := source.LanguageOf(path)
-	if language == "" && !isManifest(path) {
-		return skipped(errors.New("it is not JavaScript, TypeScript, Python or Go"))
+	if !source.MayImport(path) && !isManifest(path) {
+		return skipped(errOtherLanguage)
 	}
 	if s.config.ignore.Cover(path) {
 		return skipped(errors.New("the project's settings ignore it"))
@@ -102,6 +102,9 @@ func (s *Scanner) analyze(path string, content []byte, factsOnly bool) analysis 
 	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil || bytes.Count(content, []byte{0}) > len(content)/1000+1 {
 		return skipped(errors.New("it is a binary file"))
+	}
+	if source.IsComponent(path) {
+		return analyzeComponent(path, string(content), tooLarge)
 	}
 	if language == "" {
 		return s.analyzeManifest(path, string(content))
@@ -125,6 +128,19 @@ func (s *Scanner) analyze(path string, content []byte, factsOnly bool) analysis 
 		a.Hits = suppress(file, detectors.Run(file, s.config.rules))
 		a.Credit, a.Lines = creditIn(file, len(a.Hits) > 0), strings.Count(file.Text, "\n")
 	}
+	return a
+}
+
+var errOtherLanguage = errors.New("it is not JavaScript, TypeScript, Python or Go")
+
+// analyzeComponent gives facts alone: the detectors would miss what the template does.
+func analyzeComponent(path, text string, isCut bool) analysis {
+	file, err := source.ParseComponent(path, text)
+	if err != nil {
+		return skipped(err)
+	}
+	a := skipped(errOtherLanguage)
+	a.Facts, a.HasFacts, a.IsCut, a.Final = file.Facts(), true, isCut, true
 	return a
 }
 

@@ -77,7 +77,7 @@ func (s *Scanner) collect(chosen *choice, dir *walk.Dir, wanted bool) {
 		case entry.Dir != nil:
 			s.collect(chosen, entry.Dir, wanted && !layout.HoldsOthersCode(path))
 		case !wanted || entry.Excluded || !entry.Mode.IsRegular():
-		case source.LanguageOf(path) != "" && !s.config.ignore.Cover(path):
+		case source.MayImport(path) && !s.config.ignore.Cover(path):
 			chosen.files = append(chosen.files, path)
 		case isManifest(path) && !layout.IsFixture(path):
 			chosen.manifests = append(chosen.manifests, path)

@@ -168,6 +168,11 @@ func (s *Scanner) Paths(ctx context.Context, paths []string, options Options) (*
 		s.skipCompiled(chosen, files)
 		s.skipGenerated(chosen, files)
 		s.spareCopies(chosen, files)
+		// Components were read only so that the cache keeps their imports.
+		files = slices.DeleteFunc(files, func(file File) bool {
+			_, named := slices.BinarySearch(chosen.named, file.Path)
+			return !named && source.IsComponent(file.Path)
+		})
 	}
 	files = append(files, chosen.skipped...)
 	for _, name := range chosen.manifests {

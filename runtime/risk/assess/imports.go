@@ -43,7 +43,7 @@ func (e *Engine) readImports(ctx context.Context, s *Survey) (*graph.Graph, erro
 	earlier, files := memory.read(), map[string]remembered{}
 	var stale, unparsed []string
 	for _, file := range s.listed {
-		if !tree.Has(file.Path) || layout.LanguageOf(file.Path) == "" || layout.IsOthersCode(file.Path, nil) {
+		if !tree.Has(file.Path) || !source.MayImport(file.Path) || layout.IsOthersCode(file.Path, nil) {
 			continue
 		}
 		if files[file.Path] = earlier[file.Path]; earlier[file.Path].Stat != file.Stat {

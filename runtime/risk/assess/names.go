@@ -41,7 +41,7 @@ func subjectOf(file string) string {
 		return ""
 	case language == layout.Go:
 		return path.Join(path.Dir(file), name)
-	case path.Ext(file) == ".vue" || path.Ext(file) == ".svelte":
+	case source.IsComponent(file):
 		return name + " " + string(layout.JavaScript)
 	default:
 		return name + " " + string(language)

@@ -73,7 +73,7 @@ func (e *Engine) holds(ctx context.Context, s *Survey, now []walk.File) bool {
 	var edited []string
 	if !slices.EqualFunc(s.listed, now, func(was, is walk.File) bool {
 		same := was.Stat == is.Stat && was.Changed < unsure
-		if !same && isParsed(is.Path) {
+		if !same && source.MayImport(is.Path) {
 			edited = append(edited, is.Path)
 		}
 		return was.Path == is.Path && (same || !mayBeManifest(is.Path))
