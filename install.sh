@@ -182,12 +182,15 @@ build() (
 place_program() {
 	if [ -f "$source/go.mod" ] && [ -d "$source/cmd/snap" ]; then
 		has go || PATH=$PATH:/usr/local/go/bin
-		build "$staged"
+		program=$work/snapback
+		build "$program"
 	elif is_ours "$source/snapback"; then
-		cp -- "$source/snapback" "$staged"
+		program=$source/snapback
 	else
 		fail "${from:-$source} holds neither snap's sources nor its program; name them with --from"
 	fi
+	# Linux maps the linker's own file in large pieces, so a server started from that would hold a third more memory.
+	cp -- "$program" "$staged"
 	chmod 755 "$staged"
 	version=$("$staged" --version 2>/dev/null) || fail "the program does not run here; get the archive for $(uname -sm)"
 	mv -f "$staged" "$bin/snapback"
