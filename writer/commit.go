@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -131,14 +130,25 @@ func (t *transaction) writeAll(ctx context.Context) error {
 			return fmt.Errorf("cannot save to the history in %s: %w", t.history.dir, explain(err))
 		}
 		t.holdBack()
-		for _, w := range t.with(pending) {
-			w.replace()
-		}
+		t.replaceAll()
 	}
 	for _, w := range t.with(pending) {
 		w.fail(ErrChanged)
 	}
 	return nil
+}
+
+// replaceAll makes new files side by side. Those that exist take turns, as two names may be one file.
+func (t *transaction) replaceAll() {
+	var fresh []*write
+	for _, w := range t.with(pending) {
+		if w.existing == nil {
+			fresh = append(fresh, w)
+		} else {
+			w.replace()
+		}
+	}
+	durable.Each(fresh, (*write).replace)
 }
 
 // holdBack gives up the pending files if they go together with one that has failed.
@@ -160,13 +170,9 @@ func (t *transaction) stage() error {
 	group.Go(func() error { return t.record.save(files) })
 	// Files that are all written before any is synced share the disk's writes of their folders and inodes.
 	for batch := range slices.Chunk(t.with(pending), durable.Parallel) {
-		for _, step := range []func(*write){(*write).begin, (*write).sync} {
-			var running sync.WaitGroup
-			for _, w := range batch {
-				running.Go(func() { step(w) })
-			}
-			running.Wait()
-		}
+		durable.Each(batch, (*write).begin)
+		durable.Each(batch, (*write).send)
+		durable.Each(batch, (*write).sync)
 	}
 	err := group.Wait()
 	if err != nil && len(t.with(pending, done)) < len(files) {
@@ -177,8 +183,9 @@ func (t *transaction) stage() error {
 }
 
 func (t *transaction) files(states ...state) []savedFile {
-	var files []savedFile
-	for _, w := range t.with(states...) {
+	writes := t.with(states...)
+	files := make([]savedFile, 0, len(writes))
+	for _, w := range writes {
 		files = append(files, w.saved(t.made))
 	}
 	return files

@@ -22,7 +22,7 @@ const (
 	done
 )
 
-// write is the changing of one file, through the steps plan, begin, sync and replace.
+// write is the changing of one file, through the steps plan, begin, send, sync and replace.
 type write struct {
 	// place is the file's path with links followed.
 	place   string
@@ -147,6 +147,8 @@ func (w *write) begin() {
 		w.fail(err)
 	}
 }
+
+func (w *write) send() { w.staged.Send() }
 
 func (w *write) sync() {
 	if w.staged == nil {

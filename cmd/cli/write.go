@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -83,6 +84,11 @@ func (a *App) commit(ctx context.Context, f writeFlags, command string, changes 
 	}
 	// Listing processes takes long on some systems, so it is done while the disk is busy.
 	go slices.ContainsFunc(concerned, done.processes.Running)
+	// A sync keeps its processor from other goroutines for milliseconds, so few cores would mean few syncs at once.
+	const syncsAtOnce = 6
+	if len(changes) > syncsAtOnce && runtime.GOMAXPROCS(0) < syncsAtOnce {
+		runtime.GOMAXPROCS(syncsAtOnce)
+	}
 	done.written = true
 	done.id, done.results, err = a.history().Commit(ctx, command, changes)
 	return done, err

@@ -75,8 +75,9 @@ func addMCP(t *testing.T, m *harness.Machine, clients ...string) *exec.Cmd {
 	return configPeer(t, m, "add-mcp", append([]string{harness.Binary(t), "--args=mcp", "--args=--stdio", "-n", "snapback", "-g", "-y"}, clients...)...)
 }
 
+// emptyHome moves the old home aside. Deleting it would slow the next run, as ext4 searches past inodes that were just freed.
 func emptyHome(t *testing.T, m *harness.Machine) {
-	if err := os.RemoveAll(m.Home); err != nil {
+	if err := os.Rename(m.Home, filepath.Join(t.TempDir(), "home")); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Mkdir(m.Home, 0o755); err != nil {

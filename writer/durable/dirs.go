@@ -7,9 +7,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 	"syscall"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // MakeDirs creates dir and its missing parents, and returns those that it made,
@@ -65,13 +64,12 @@ func SyncDir(dir string) error {
 
 // SyncDirs syncs folders side by side, each once.
 func SyncDirs(dirs []string) error {
-	var group errgroup.Group
-	group.SetLimit(Parallel)
-	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
-		group.Go(func() error { return SyncDir(dir) })
-	}
-	return group.Wait()
+	var failure error
+	var first sync.Once
+	Each(slices.Compact(slices.Sorted(slices.Values(dirs))), func(dir string) {
+		if err := SyncDir(dir); err != nil {
+			first.Do(func() { failure = err })
+		}
+	})
+	return failure
 }
-
-// Parallel is how many syncs are worth waiting for at once.
-const Parallel = 64

@@ -1,8 +1,8 @@
 // Package durable replaces files so that a crash leaves either the old or the
 // new contents, never a mixture. Everything that snap stores goes through it.
 //
-// WriteFile does the whole job for one file. For many, Begin each, Sync each,
-// Replace each, then SyncDirs once, so that they share their waits for the disk.
+// WriteFile does the whole job for one file. For many, Begin each, Send each,
+// Sync each, Replace each, then SyncDirs once, so that they share their waits for the disk.
 package durable
 
 import (
@@ -79,6 +79,13 @@ func Begin(path string, options Options, parts ...[]byte) (*Staged, error) {
 		return nil, err
 	}
 	return staged, nil
+}
+
+// Send starts the contents on their way to the disk, without waiting. A nil Staged has none.
+func (s *Staged) Send() {
+	if s != nil {
+		startWriting(s.file)
+	}
 }
 
 // Sync returns once the contents are on disk. A failure discards them.
