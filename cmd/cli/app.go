@@ -29,6 +29,8 @@ type App struct {
 	// Binary returns this program's absolute path, as it was started: a link is
 	// not resolved, since it outlasts the version that it leads to.
 	Binary func() string
+	// catching, if set, returns once the process catches signals.
+	catching func()
 }
 
 // NewApp describes the running process.

@@ -58,7 +58,10 @@ func (a *App) serveStdio(ctx context.Context, opts serveOptions) error {
 	if err != nil {
 		return usageError{err}
 	}
-	outliveOutput()
+	out := heldBack{a.Out, inBackground(func() {
+		a.awaitSignals()
+		outliveOutput()
+	})}
 	all := a.toolRegistry()
 	session := all.Open(toolsets)
 	launch := workspace.Launch{Flag: opts.workspace, Env: a.Env, Dir: a.Dir}
@@ -74,7 +77,7 @@ func (a *App) serveStdio(ctx context.Context, opts serveOptions) error {
 	defer unlink()
 	// Choosing sets the link. If it fails, the first tool call says why.
 	go link.Run(linked, func() { _, _ = served.Workspace(linked) })
-	err = server.ServeStdio(ctx, served, a.In, a.Out)
+	err = server.ServeStdio(ctx, served, a.In, out)
 	return errors.Join(err, session.Close(), all.Close())
 }
 

@@ -83,7 +83,7 @@ func (a *App) repair(ctx context.Context, opts examineOptions, write writeFlags,
 	case "text":
 		report.Text(a.Streams, a.reported(slices.DeleteFunc(slices.Clone(remaining), func(f repair.Finding) bool { return f.Fixable }), ""))
 		a.printProbes(probes)
-		a.printRepair(ctx, done, fixed, remaining, len(x.configs))
+		a.printRepair(done, fixed, remaining, len(x.configs))
 	default:
 		err = a.printForCI(opts.format, remaining)
 	}
@@ -97,7 +97,7 @@ func (a *App) repair(ctx context.Context, opts examineOptions, write writeFlags,
 	return verdict(err, remaining, opts.strict, x.failed)
 }
 
-func (a *App) printRepair(ctx context.Context, done committed, fixed, remaining []repair.Finding, files int) {
+func (a *App) printRepair(done committed, fixed, remaining []repair.Finding, files int) {
 	if len(fixed) == 0 && len(remaining) == 0 {
 		a.printVerdict(nil, files)
 		return

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -24,26 +22,15 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs the process's command line and returns its exit status.
 func Main() int {
+	ctx, await := catchSignals()
 	app, err := NewApp()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "snap:", err)
 		return 1
 	}
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// Programs that we start do not get a closed terminal's signal, so we must live to stop them. Under nohup it stays ignored.
-	if !signal.Ignored(syscall.SIGHUP) {
-		endings = append(endings, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	defer stop()
-	// The first signal asks the command to stop; a second one ends the process.
-	context.AfterFunc(ctx, stop)
+	app.catching = await
 	return app.Run(ctx, os.Args[1:])
 }
-
-// outliveOutput makes a write to a closed stdout or stderr an error, in place of the end of the process,
-// so that a server can clean up. Unlike ignoring the signal, this is not passed on to programs that it starts.
-func outliveOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // Run runs one command line and returns its exit status.
 func (a *App) Run(ctx context.Context, args []string) int {
@@ -58,6 +45,10 @@ func (a *App) Run(ctx context.Context, args []string) int {
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
+		// The server starts without that wait, and holds back only its first reply.
+		if isServer, _ := cmd.Flags().GetBool("stdio"); !isServer {
+			a.awaitSignals()
+		}
 		if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
 			result = &watched{Writer: a.Out}
 			a.Out = result

@@ -5,7 +5,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 
 	"snapback/runtime/daemon/control"
@@ -21,15 +20,15 @@ const (
 // keepHouse gives memory back once work is over, bounds the log, and stops a daemon that no one can reach any more.
 func (d *daemon) keepHouse(ctx context.Context) {
 	dataDir := d.Env.DataDir()
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	var memory runtime.MemStats
 	var last, freed uint64
 	for sleep(ctx, round) {
 		if d.replaced() {
 			d.Log.Warn("stopping, as the socket was deleted")
 			d.stop()
 		}
-		metrics.Read(sample)
-		allocated := sample[0].Value.Uint64()
+		runtime.ReadMemStats(&memory)
+		allocated := memory.TotalAlloc
 		if allocated-last < quietRound && allocated-freed > worthFreeing {
 			runtime.GC() // Pooled buffers outlive one collection.
 			debug.FreeOSMemory()

@@ -26,7 +26,11 @@ const (
 // ServeStdio serves one client, a message a line. When the input ends it answers what
 // it has received and returns nil; when ctx ends it cancels that work and returns nil.
 func ServeStdio(ctx context.Context, server *Server, in io.Reader, out io.Writer) error {
-	go server.addTools()
+	go func() {
+		server.addTools()
+		// The first use of a type costs more than a whole list does, and the client is about to ask.
+		_, _ = json.Marshal(&mcp.ListToolsResult{})
+	}()
 	server.mcp.AddReceivingMiddleware(discoverWithoutCommitting)
 	session, err := server.mcp.Connect(context.WithoutCancel(ctx), newStdio(ctx, in, out), nil)
 	if err != nil {
