@@ -17,6 +17,7 @@ import (
 	"snapback/detect"
 	"snapback/writer"
 	"snapback/writer/doc"
+	"snapback/writer/durable"
 )
 
 // Plan is the changes that one command makes.
@@ -47,6 +48,8 @@ type planFile struct {
 	findings, left []Finding
 	groups         []*group
 	private        bool
+	// linked says that a second path leads to the file.
+	linked bool
 }
 
 // group is what one client wants of a file.
@@ -85,14 +88,32 @@ func (p *Plan) fileFor(client *clients.Client, file clients.File) *planFile {
 	if known := p.byPlace[file.Path]; known != nil {
 		return known
 	}
-	place := placeOf(file.Path)
-	if p.byPlace[place] == nil {
-		config := p.machine.Load(client, file)
+	place, config := placeOf(file.Path), p.machine.Load(client, file)
+	if config.Content.Exists {
+		place = p.firstName(place)
+	}
+	if known := p.byPlace[place]; known != nil {
+		known.linked = true
+	} else {
 		p.byPlace[place] = &planFile{Plan: p, config: config, past: &past{history: p.history, target: config.Target}}
 		p.files = append(p.files, p.byPlace[place])
 	}
 	p.byPlace[file.Path] = p.byPlace[place]
 	return p.byPlace[place]
+}
+
+// firstName returns the place under which the plan knows a file that has hard links.
+func (p *Plan) firstName(place string) string {
+	info, err := os.Stat(place)
+	if err != nil || !durable.HasOtherNames(info) {
+		return place
+	}
+	for _, f := range p.files {
+		if detect.SameFile(f.config.Path, place) {
+			return f.config.Path
+		}
+	}
+	return place
 }
 
 func placeOf(path string) string {
@@ -148,7 +169,11 @@ func (f *planFile) plan(before state) writer.Content {
 	if now.Exists == before.Exists && bytes.Equal(now.Data, before.Data) {
 		return before.Content
 	}
-	return f.tidied(before, now)
+	// Deleting one name would leave the other with the old contents, or dangling.
+	if tidy := f.tidied(before, now); tidy.Exists || !f.linked {
+		return tidy
+	}
+	return now.Content
 }
 
 // planGroup does one client's wants. served holds, by name, the entries that earlier clients of the file rely on.
