@@ -1,6 +1,7 @@
 package durable
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -64,12 +65,23 @@ func SyncDir(dir string) error {
 
 // SyncDirs syncs folders side by side, each once.
 func SyncDirs(dirs []string) error {
+	var mu sync.Mutex
 	var failure error
-	var first sync.Once
+	var crowdedOut []string
 	Each(slices.Compact(slices.Sorted(slices.Values(dirs))), func(dir string) {
 		if err := SyncDir(dir); err != nil {
-			first.Do(func() { failure = err })
+			mu.Lock()
+			defer mu.Unlock()
+			if errors.Is(err, syscall.EMFILE) {
+				crowdedOut = append(crowdedOut, dir)
+			} else {
+				failure = cmp.Or(failure, err)
+			}
 		}
 	})
+	// Under a low limit on open files there may still be room for one at a time.
+	for _, dir := range crowdedOut {
+		failure = cmp.Or(failure, SyncDir(dir))
+	}
 	return failure
 }
