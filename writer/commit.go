@@ -131,6 +131,9 @@ func (t *transaction) writeAll(ctx context.Context) error {
 		}
 		t.holdBack()
 		t.replaceAll()
+		if len(t.with(pending)) == 0 {
+			return nil // A signal that came meanwhile is too late to stop anything.
+		}
 	}
 	for _, w := range t.with(pending) {
 		w.fail(ErrChanged)

@@ -91,6 +91,9 @@ func (a *App) commit(ctx context.Context, f writeFlags, command string, changes 
 	}
 	done.written = true
 	done.id, done.results, err = a.history().Commit(ctx, command, changes)
+	if err != nil && done.id != "" {
+		a.Errorf("Stopped after changing %s. To take it back: snap mcp undo %s\n", ui.Count(done.changed(), "file"), done.id)
+	}
 	return done, err
 }
 
