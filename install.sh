@@ -254,6 +254,8 @@ install_snap() {
 	fi
 	if ! mkdir -p "$bin" || [ ! -w "$bin" ]; then fail "cannot write to $bin; choose another --prefix"; fi
 
+	# The build runs in another folder.
+	case ${TMPDIR:-/} in /*) ;; *) TMPDIR=$PWD/$TMPDIR ;; esac
 	work=$(mktemp -d) staged=$bin/.snapback.$$
 	trap 'rm -rf "$work" "$staged"' EXIT
 	trap 'exit 1' HUP INT TERM

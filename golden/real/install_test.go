@@ -41,6 +41,9 @@ func TestInstallTakesTheVersionFromItsSources(t *testing.T) {
 	expectText(t, a.install(0, "--from", "../sources.zip", "--no-configure"), "Verified")
 	expectText(t, a.snap(0, "--version"), " 1.2.3\n")
 
+	relative := a.run(0, "sh", "-c", `cd && TMPDIR=tmp ./install.sh --from "$1" --no-configure`, "sh", a.Path("sources.zip"))
+	expectText(t, relative, "Installed")
+
 	// A build that fails leaves the installed program as it was.
 	a.Write("repo/cmd/snap/broken.go", "package main\nfunc {")
 	expectText(t, a.install(1, "--from", repo), "the build failed")
