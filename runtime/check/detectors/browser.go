@@ -71,7 +71,7 @@ func dangerousHTML(p *pass) {
 		// What goes in these elements is not HTML, highlighters escape their input, and an imported asset is the project's own.
 		_, root := chain(value)
 		isAsset := !value.Is(source.Call) && root.Binding() != nil && strings.HasPrefix(root.Qualified(), ".")
-		isOther := isAsset || isSample(p.Path) || isAside(p.Path) || offersText(n, value) || oneOf(n.Parent().Child(source.Name).Text(), "style script Script math") || isServerRendered(value) ||
+		isOther := isAsset || isSample(p.Path) || isGatsbyShell(n) || offersText(n, value) || oneOf(n.Parent().Child(source.Name).Text(), "style script Script math") || isServerRendered(value) ||
 			hasWord(value.Resolve().Word(), "highlight highlighted svg katex")
 		p.reportOrNote(!isOther, n, "%s is put in the page as HTML without being sanitised", brief(value))
 	}
@@ -80,6 +80,11 @@ func dangerousHTML(p *pass) {
 			p.report(n, "Outside input is put in the page as HTML without being sanitised")
 		}
 	}
+}
+
+// isGatsbyShell recognises the element into which Gatsby puts the page that it rendered.
+func isGatsbyShell(attribute *source.Node) bool {
+	return entry(attribute.Parent(), "id").Word() == "___gatsby"
 }
 
 // offersText recognises a component that renders its children unless it is asked for HTML.

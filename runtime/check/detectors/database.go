@@ -158,7 +158,7 @@ func uncheckedWrites(p *pass) {
 		switch {
 		case p.Language == source.Go:
 			// A repository's own method, and the rest of gorm's chains, may return nothing.
-			if whole == q.Node && q.IsStatement() && (q.sql != nil || within(q.name, otherClients)) && q.word != "MustExec" {
+			if whole == q.Node && q.IsStatement() && (q.sql != nil || within(q.name, otherClients) || p.isGormWrite(q)) && q.word != "MustExec" {
 				p.report(q.Node, "The error from %s is dropped", q.word)
 			}
 		case isAwaited && (anyOf(names, "supabase") || within(q.name, "@supabase/supabase-js")) && p.Language.IsJS() && !anyOf(names, "throwOnError"):
@@ -171,6 +171,11 @@ func uncheckedWrites(p *pass) {
 			p.note(q.Node, "The result of insert is dropped, and some clients report failure only there")
 		}
 	}
+}
+
+// isGormWrite recognises s.db.Create(&row), where the field's type is not followed.
+func (p *pass) isGormWrite(q query) bool {
+	return oneOf(q.word, "Create Save Delete") && endsIn(q.receiver().Word(), "db orm") && strings.Contains(opening(q.Node), q.word+"(&") && p.importOf("gorm.io/gorm") != nil
 }
 
 func takesCallback(c *source.Node) bool {

@@ -48,7 +48,7 @@ func unreachableCode(p *pass) {
 			if next != nil && (p.Language != source.Go || !next.Is(source.Other)) {
 				// A bare exit or a throw, with such a comment, switches the rest off.
 				isSwitch := exit.First() == nil || exit.Is(source.Throw)
-				isMeant := isSwitch && (p.isSaidToBeMeant(exit) || p.isArgued(exit) || p.isRemarked(exit.Span(), workMark().MatchString)) || p.isArgued(next)
+				isMeant := isSwitch && (p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString)) || p.isArgued(next, reasonWords+" unreachable")
 				p.reportOrNote(!isMeant, next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
 			}
 		}

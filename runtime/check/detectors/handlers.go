@@ -49,7 +49,7 @@ func (p *pass) losesWork(try *source.Node) bool {
 	}
 	isJob := p.isShort(try.Enclosing(source.Func), shortFunction)
 	body := statements(try.Child(source.Body))
-	if last := body[len(body)-1]; last.Is(source.If) && !isJob || last.Is(source.Assign) && isConditional(try) || p.isArgued(body[0]) {
+	if last := body[len(body)-1]; last.Is(source.If) && !isJob || last.Is(source.Assign) && isConditional(try) || p.isArgued(body[0], reasonWords) {
 		return false
 	}
 	for n := range try.Child(source.Body).Own() {
@@ -118,7 +118,7 @@ func (p *pass) cleansUp(try *source.Node) bool {
 			return true
 		case !n.Is(source.Call) || p.onDatabase(call{n, n.Word(), n.Called()}) && hasWord(n.Word(), "remove"):
 		case hasWord(n.Word(), "kill signal"),
-			len(body) == 1 && (hasWord(n.Word(), "safe telemetry log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console")),
+			len(body) == 1 && n.Word() != "safe_load" && (hasWord(n.Word(), "safe telemetry log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console")),
 			len(body) <= 2 && hasWord(n.Word(), "close aclose flush unlink rm rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
 				"stop end shutdown rollback cleanup stringify require import mkdir makedirs chmod access stat lstat"):
 			return true

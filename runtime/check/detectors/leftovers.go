@@ -18,7 +18,7 @@ func leftoverDetectors() []Detector {
 	return []Detector{{
 		ID: DebugOutputID, Name: "Debugging left in", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
 		Description: "A breakpoint, a console.log that dumps a value, or a print that says \"debug\" is left in library code. Other console.log " +
-			"and print calls are info. Programs, scripts, loggers and packages with a bin pass. The setting \"methods\" lists the console methods.",
+			"and print calls are info. Scripts, loggers and packages with a bin pass, and so does a program unless it prints \"DEBUG\". The setting \"methods\" lists the console methods.",
 		Suggestion: "Remove it, or use the project's logger.",
 		run:        debugOutput,
 	}, {
@@ -30,9 +30,12 @@ func leftoverDetectors() []Detector {
 }
 
 func debugOutput(p *pass) {
-	if isSample(p.Path) || p.HasMain() || p.Root().Child(source.Name).Text() == "main" ||
-		inFolder(p.Path, "bin cli cmd commands scripts script tools") ||
-		hasWord(path.Base(p.Path), "cli log logger logging console debug debugger reporter bench benchmark") {
+	if isSample(p.Path) || inFolder(p.Path, "scripts script tools") ||
+		hasWord(path.Base(p.Path), "log logger logging console debug debugger reporter bench benchmark") {
+		return
+	}
+	if p.HasMain() || p.Root().Child(source.Name).Text() == "main" || inFolder(p.Path, "bin cli cmd commands") || hasWord(path.Base(p.Path), "cli") {
+		debugOutputOfProgram(p)
 		return
 	}
 	for _, n := range p.All(source.Other) {
@@ -59,6 +62,16 @@ func debugOutput(p *pass) {
 		}
 		isStray := len(prints) <= mostStray && (saysDebug(c) && !isConditional(c.Node) || p.Language.IsJS() && looksLikeDebugging(c))
 		p.reportOrNote(isStray || p.rule.Methods != nil, c.Node, "%s writes to the console from library code", brief(c.Child(source.Callee)))
+	}
+}
+
+// debugOutputOfProgram reports only what is labelled DEBUG, since a program prints by design.
+func debugOutputOfProgram(p *pass) {
+	for _, c := range p.calls() {
+		if oneOf(c.name, "console.log print fmt.Println fmt.Printf") && saysDebug(c) && strings.Contains(c.arg(0).Text(), "DEBUG") &&
+			!isConditional(c.Node) && !isRequestedOutput(c.Node) {
+			p.report(c.Node, "%s prints a line for debugging on every run", brief(c.Child(source.Callee)))
+		}
 	}
 }
 

@@ -108,7 +108,7 @@ func writtenCredentials(p *pass) {
 		kind := credentialIn(name)
 		// Alone, "pass" is a password only beside a user.
 		if kind == noCredential || name == "pass" && entry(n.Parent().Parent(), "user username") == nil || isStandIn(value) ||
-			strings.Contains(value, "EXAMPLE") || isHint(n) || isTabulated(n) {
+			strings.Contains(value, "EXAMPLE") || isHint(n) || isTabulated(n) || isMessage(n) {
 			continue
 		}
 		secret := strings.TrimPrefix(value, "Bearer ")
@@ -124,6 +124,11 @@ func writtenCredentials(p *pass) {
 	}
 }
 
+// isMessage recognises errors.password = "short", which says what is wrong with a field.
+func isMessage(n *source.Node) bool {
+	return endsIn(n.Target().Child(source.Receiver).Word(), "error errors errs messages labels")
+}
+
 // isInStandIn reports whether n is in a class or function that is named as a stand-in for tests.
 func isInStandIn(n *source.Node) bool {
 	return hasWord(n.Enclosing(source.Class).Word()+" "+nameOf(n.Enclosing(source.Func)).Word(), "dummy fake mock mocked stub")
@@ -135,7 +140,7 @@ const reportingServices = "posthog sentry mixpanel amplitude bugsnag telemetry g
 // isKnownDefault recognises a value that is documented or filed as a default, the login that
 // another product is installed with, and a value that is only set outside production.
 func (p *pass) isKnownDefault(n *source.Node, name string) bool {
-	if p.isArgued(n) || inFolder(p.Path, "defaults") || strings.Contains(p.Path, ".default.") || n.Word() == "guest" {
+	if p.isArgued(n, harmlessWords) || inFolder(p.Path, "defaults") || strings.Contains(p.Path, ".default.") || n.Word() == "guest" {
 		return true
 	}
 	if settings := n.Parent().Parent(); settings.Is(source.Object) {
@@ -152,10 +157,13 @@ var outsideProduction = sync.OnceValue(func() *regexp.Regexp {
 
 // isPublicKey recognises a key that its service issues for browsers, by its prefix or by the settings beside it.
 func (p *pass) isPublicKey(n *source.Node, kind credential) bool {
-	if prefix, _, _ := strings.Cut(n.Word(), "_"); oneOf(prefix, "pk phc") || hasWord(settingName(n), reportingServices) || isExtractor(p.Path) {
+	name, settings := settingName(n), n.Parent().Parent()
+	// These services also have keys to the account, and an extractor may read the project's own database.
+	isShipped := hasWord(name, reportingServices) && kind == maybeCredential && !hasWord(name, "auth personal private") ||
+		isExtractor(p.Path) && !hasWord(name, "db database") && entry(settings, "host database dbname") == nil
+	if prefix, _, _ := strings.Cut(n.Word(), "_"); oneOf(prefix, "pk phc") || isShipped {
 		return true
 	}
-	settings := n.Parent().Parent()
 	return kind == maybeCredential && n.Target().Word() == "apiKey" && settings.Is(source.Object) &&
 		(entry(settings, "authDomain messagingSenderId") != nil || entry(settings, "appId") != nil && entry(settings, "indexName") != nil)
 }

@@ -30,7 +30,9 @@ func (p *Project) readCore(top string) map[string]bool {
 	const leastModules = 12
 	f := p.folder(top)
 	isReleased := f.names["py.typed"] || f.stems["version"] || f.stems["_version"] || mentions(p.text(top, "__init__.py"), "__version__")
-	if !isReleased || !p.hasModules(top, leastModules) {
+	// An application has a version too, and its framework loads its modules by name or from a factory.
+	isApplication := oneOf(path.Base(top), "app backend server") || p.folder(path.Dir(top)).names["manage.py"]
+	if !isReleased || isApplication || !p.hasModules(top, leastModules) {
 		return nil
 	}
 	core := map[string]bool{}

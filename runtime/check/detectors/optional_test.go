@@ -3,7 +3,9 @@
 package detectors
 
 import (
+	"fmt"
 	"testing"
+	"testing/fstest"
 
 	"snapback/runtime/check/finding"
 	"snapback/runtime/check/source"
@@ -19,5 +21,17 @@ func TestSetSeverityHoldsInAnOptionalPart(t *testing.T) {
 	hits := Run(parsed, map[string]Rule{undeclaredID: {Severity: finding.Error}})
 	if len(hits) != 1 || !NewProject(files).Confirm(&hits[0]) || hits[0].Severity != finding.Error {
 		t.Errorf("got %+v", hits)
+	}
+}
+
+func TestAnApplicationHasNoOptionalPart(t *testing.T) {
+	for top, want := range map[string]bool{"library": true, "app": false, "site/shop": false} {
+		files := fstest.MapFS{"site/manage.py": {}, top + "/__init__.py": {Data: []byte("__version__ = '1'")}}
+		for i := range 12 {
+			files[fmt.Sprintf("%s/m%d.py", top, i)] = &fstest.MapFile{}
+		}
+		if got := NewProject(files).isOptionalPart(top + "/m0.py"); got != want {
+			t.Errorf("%s: got %t", top, got)
+		}
 	}
 }

@@ -18,12 +18,16 @@ var (
 				`\b(?:mostly|largely|originally|initially|partly|partially|heavily) )`
 			repository = `<?(?:https?://)?(?:www\.)?(?:github\.com|gist\.|gitlab\.com|golang\.org|stackoverflow\.com)`
 		)
-		return regexp.MustCompile(`\b(?:adapted|(?:back)?ported|forked|vendored|vendorized|borrowed) (?:\w+ ){0,3}from\b|` +
-			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived) (?:\w+ ){0,3}from\b|` +
+		return regexp.MustCompile(`\b(?:adapted|(?:back)?ported|vendored|vendorized) (?:\w+ ){0,3}from\b|\b(?:was|were) (?:forked|borrowed) from\b|` +
+			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived|forked|borrowed) (?:\w+ ){0,3}from\b|` +
 			`(?:^|\b(?:a|an|is) )(?:\w+ )?(?:fork|backport|adaptation|(?:direct|go|python|javascript|js|typescript) (?:port|translation)) of\b|\b(?:is|provides) a port of\b|` +
 			subject + `(?:modified|patched|vendored|stripped.down|trimmed) (?:version|copy) of\b|` +
-			`\b(?:based on|from|copy of|port of|fork):? ` + repository + `|\b(?:is|was|been) vendored\b|` +
+			`\b(?:based on|from|copy of|port of|fork):? ` + repository + `\S*/` + `|\b(?:is|was|been) vendored\b|` +
 			`\bthis (?:file|code|implementation) (?:is|was) (?:\w+ )?based (?:\w+ )?(?:on|off)\b`)
+	})
+	// ownOrigin names the project's earlier code, which is as much its own to mend.
+	ownOrigin = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:from|on|of) (?:our|my|the (?:old|legacy|previous|existing))\b`)
 	})
 	// sizeRemark is about the function as a whole, wherever in it the comment stands.
 	sizeRemark = sync.OnceValue(func() *regexp.Regexp {
@@ -55,7 +59,7 @@ func prose(comment string) string {
 // SaysCopied reports whether comments say that their code was taken from elsewhere.
 func SaysCopied(comments string) bool {
 	for paragraph := range strings.SplitSeq(strings.ReplaceAll(comments, "\r", ""), "\n\n") {
-		if copiedRemark().MatchString(prose(paragraph)) {
+		if copiedRemark().MatchString(ownOrigin().ReplaceAllString(prose(paragraph), "")) {
 			return true
 		}
 	}
@@ -83,4 +87,23 @@ func (p *pass) isSizeExplained(fn *source.Node) bool {
 	inner := p.CommentsIn(fn.Span())
 	return headRemark().MatchString(prose(doc)) || sizeRemark().MatchString(prose(doc)) ||
 		slices.ContainsFunc(inner, func(comment source.Span) bool { return sizeRemark().MatchString(prose(p.Slice(comment))) })
+}
+
+// Length alone shows nothing, as assistants narrate every step. An argument also has one of these words.
+const (
+	reasonWords = "because since otherwise but however although though unfortunately workaround hack bug issue cannot no not never t " +
+		"would might may seems sometimes note todo"
+	tlsWords      = "cert certs certificate certificates authority verify verified verifying verification trust trusted insecure security secure mitm"
+	harmlessWords = "public publicly known published documented harmless acceptable intentionally deliberately anonymous dummy arbitrary embedded shipped"
+)
+
+// isArgued reports whether the comments on n's first line, or just above it, are longer than a label and have one of the words.
+func (p *pass) isArgued(n *source.Node, words string) bool {
+	const longestLabel = 12
+	length, isApt := 0, false
+	return p.isRemarked(n.Span(), func(comment string) bool {
+		said := wordsOf(comment)
+		length, isApt = length+len(said), isApt || anyOf(said, words)
+		return length > longestLabel && isApt
+	})
 }

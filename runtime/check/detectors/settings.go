@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 
@@ -31,9 +32,12 @@ func settingDetectors() []Detector {
 
 func tlsChecksOff(p *pass) {
 	// Code that looks at the certificate itself must first accept any.
-	inspects := sync.OnceValue(func() bool { return mentions(p.Text, "peercert x509.") })
+	inspects := sync.OnceValue(func() bool {
+		return mentions(p.Text, "peercert x509.parse x509.load") || inFolder(p.Path, "scan scanner")
+	})
 	report := func(at *source.Node, name string) {
-		p.reportOrNote(!isAskedFor(at) && !isSample(p.Path) && !p.isArgued(at) && !p.isArgued(statementOf(at)) && !inspects(), at, "%s switches off the check of TLS certificates", name)
+		isMeant := isAskedFor(at) || isSample(p.Path) || p.isArgued(at, tlsWords) || p.isArgued(statementOf(at), tlsWords) || inspects()
+		p.reportOrNote(!isMeant, at, "%s switches off the check of TLS certificates", name)
 	}
 	for _, kind := range []source.Kind{source.False, source.True, source.String, source.Number, source.Member} {
 		for _, value := range p.All(kind) {
@@ -60,10 +64,17 @@ func isAskedFor(setting *source.Node) bool {
 			said = nameOf(up).Word()
 		case source.Declare:
 			said = up.Child(source.Name).Text()
-		case source.Case, source.Catch:
-			return true // It is one of several modes, or a second attempt.
+		case source.Switch:
+			if said, _, _ = strings.Cut(opening(up), "\n"); hasWord(said, "ssl tls scheme") {
+				return true
+			}
+		case source.Case:
+			said, _, _ = strings.Cut(opening(up), ":")
+		case source.Catch:
+			return true // It is a second attempt.
 		}
-		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid dev test local mode") {
+		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid") ||
+			hasWord(said, "dev devel development test tests testing local localhost mode sslmode") {
 			return true
 		}
 	}
@@ -89,9 +100,14 @@ func (p *pass) switchesOffTLS(target, value *source.Node) bool {
 		within(value.Qualified(), "ssl")
 }
 
+// protocolName leaves out time.RFC3339 and the paddings of PKCS 5 and 7, which any program may use.
+var protocolName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)[^.]rfc|cipher.?suite|ntlm|kerberos|snmp|pkcs[ #_]*(?:1|8)`)
+})
+
 func weakCryptography(p *pass) {
 	// A format or a protocol leaves no choice of cipher.
-	isFree := sync.OnceValue(func() bool { return !hasWord(p.Text, "rfc suite suites ntlm kerberos snmp pkcs") })
+	isFree := sync.OnceValue(func() bool { return !protocolName().MatchString(p.Text) })
 	for _, c := range p.calls() {
 		algorithm, _ := c.arg(0).Resolve().Literal()
 		switch {

@@ -158,16 +158,6 @@ func (p *pass) imports() []source.Imported {
 	return p.allImports
 }
 
-// isArgued reports whether the comments on n's first line, or just above it, are long enough to give a reason and not only a label.
-func (p *pass) isArgued(n *source.Node) bool {
-	const longestLabel = 12
-	words := 0
-	return p.isRemarked(n.Span(), func(comment string) bool {
-		words += len(wordsOf(comment))
-		return words > longestLabel
-	})
-}
-
 // shortFunction is the most lines of a function that does just one thing.
 const shortFunction = 20
 

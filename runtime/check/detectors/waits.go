@@ -160,7 +160,7 @@ func (p *pass) hasReason(wait *source.Node) bool {
 	next := wait.Next()
 	near := source.Span{Start: max(wait.Span().Start-above, 0), End: p.Lines(wait.Span()).End}
 	own := p.withCommentsAbove(source.Span{Start: wait.Span().Start, End: max(near.End, next.Span().Start)})
-	return p.isArgued(wait) || p.hasComment(near, func(comment string) bool {
+	return p.isArgued(wait, reasonWords) || p.hasComment(near, func(comment string) bool {
 		return mentions(comment, "timeout expir elapse") || strings.Contains(comment, "long enough")
 	}) || p.hasComment(own, func(comment string) bool {
 		return mentions(comment, "timeout expir elapse simulat n't") || hasWord(comment, "no not nothing never without still "+

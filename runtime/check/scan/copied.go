@@ -28,11 +28,16 @@ func creditIn(file *source.File, hasHits bool) credit {
 	head := preambleOf(file)
 	isRelease := file.Language == source.JavaScript && hasHits && release().MatchString(head) &&
 		(strings.HasPrefix(head, "/*!") || strings.Contains(head, "licen") && strings.Contains(head, "://github.com/"))
-	return credit{
-		Holder:     holderIn(head),
-		IsLicensed: strings.Contains(head, "licen") || strings.Contains(head, "redistribution") || strings.Contains(head, "permission is"),
+	has := func(mark string) bool { return strings.Contains(head, mark) }
+	c := credit{
+		IsLicensed: has("licen") || has("redistribution") || has("permission is"),
 		IsCopy:     hasHits && (isRelease || detectors.SaysCopied(head)),
 	}
+	// Nobody else may use a file that reserves all rights and grants none, so it is the project's own.
+	if isPrivate := has("proprietary") || has("confidential") || has("all rights reserved") && !c.IsLicensed; !isPrivate {
+		c.Holder = holderIn(head)
+	}
+	return c
 }
 
 // preambleOf returns the head of a file, and the comments among its imports that belong to no declaration.
@@ -207,13 +212,19 @@ func holdsLibraries(dir string, language source.Language) bool {
 
 // isPackage reports whether a folder has a manifest, as the members of a monorepo do beside their licences.
 func (c *copies) isPackage(dir string) bool {
-	return slices.ContainsFunc([]string{"package.json", "go.mod", "pyproject.toml", "setup.py"}, func(name string) bool {
+	return slices.ContainsFunc([]string{"package.json", "go.mod", "pyproject.toml", "setup.py", "requirements.txt", "Pipfile"}, func(name string) bool {
 		_, err := fs.Stat(c.fsys, path.Join(dir, name))
 		return err == nil
 	})
 }
 
-func (c *copies) holderOf(dir string) []string { return holderIn(c.licenceIn(dir)) }
+// holderOf returns the holder that a folder's licence names. GNU's and Apache's texts name nobody of the project.
+func (c *copies) holderOf(dir string) []string {
+	text, _, _ := strings.Cut(c.licenceIn(dir), "terms and conditions for use")
+	return holderIn(gnuNotice().ReplaceAllString(text, ""))
+}
+
+var gnuNotice = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`copyright.*free software foundation.*`) })
 
 // licenceIn returns the start of a folder's licence in lower case, or "".
 func (c *copies) licenceIn(dir string) string {

@@ -55,12 +55,36 @@ var generatorLine = sync.OnceValue(func() *regexp.Regexp {
 // firstDraft matches the marks of scaffolds and assistants, whose output is there to be edited.
 var firstDraft = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:boilerplate|scaffold\w*|startproject|cookiecutter|feel free to|(?:safe|free) to (?:edit|modify))\b|` +
-		`generated (?:by|with|using) (?:an? |github )?\W?(?:ai|llm|claude|chatgpt|gpt|copilot|cursor|codex|gemini|v0)\b`)
+		`generated (?:by|with|using) (?:\w+ ){0,4}\W?(?:ai|llm|claude|chatgpt|gpt|copilot|cursor|codex|gemini|v0|lovable|bolt|replit|windsurf|deepseek|yeoman)\b`)
 })
+
+// aboutData matches a generator's words where they are said of what the program handles:
+// in the middle of a sentence, before a source that is no tool, or before an object that is not the file.
+var aboutData = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)\b(?:are|were|be|that|and)\s*\n[\s/*#]*generated\b|^[\s/*#"]*generated (?:from|by|with|using) (?:the|an?|our|each|user)\b.*|` +
+		`\b(?:do not|don't) (?:edit|modify) (?:the|its|their|an?) .*`)
+})
+
+var aboutTools = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`compil|generator|script|tool|plugin|command|file|code|class|content|schema|spec|template|grammar|build|edit[.! ]*$|manual|hand|direct`)
+})
+
+// marksIn returns the head of a file without what it says of generated data.
+func marksIn(head string) string {
+	if !strings.Contains(head, "generated") {
+		return ""
+	}
+	return aboutData().ReplaceAllStringFunc(head, func(phrase string) string {
+		if aboutTools().MatchString(phrase) {
+			return phrase
+		}
+		return "…"
+	})
+}
 
 // isGenerated looks for a generator's mark in the comments before the code, or for a name that only its output declares.
 func isGenerated(file *source.File) bool {
-	head := headOf(file)
+	head := marksIn(headOf(file))
 	has := func(mark string) bool { return strings.Contains(head, mark) }
 	if has("generated") && (has("@generated") || has("do not edit") || has("do not modify") || has("don't edit") ||
 		(has("file generated from") || generatorLine().MatchString(head)) && !firstDraft().MatchString(head)) {
