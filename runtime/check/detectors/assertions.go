@@ -123,7 +123,9 @@ func (p *pass) cannotFail(assertion *source.Node) bool {
 // isSameName reports whether a variable is compared with itself. Python can give == any
 // meaning, so there that is a real test if it is one of several, or is named for equality.
 func (p *pass) isSameName(a, b *source.Node) bool {
-	if !a.Is(source.Ident) || a.Text() != b.Text() {
+	// Any other member may be a getter, tested for giving the same object twice.
+	isPlain := a.Is(source.Ident) || a.Is(source.Member) && a.First().Is(source.Ident) && endsIn(a.Word(), "status code length size count total id name")
+	if !isPlain || a.Text() != b.Text() {
 		return false
 	}
 	fn := a.Enclosing(source.Func)

@@ -16,7 +16,7 @@ func browserDetectors() []Detector {
 		run:         tokenInStorage,
 	}, {
 		ID: "dangerous-inner-html", Name: "Unsanitised HTML", Severity: finding.Warning, Category: Security, Languages: scripts(),
-		Description: "dangerouslySetInnerHTML is given a value that is neither constant nor sanitised, or innerHTML is given outside input.",
+		Description: "dangerouslySetInnerHTML is given a value that is neither constant nor sanitised, or innerHTML is given outside input or what a user typed.",
 		Suggestion:  "Render the value as text, or pass it through a sanitiser such as DOMPurify.",
 		run:         dangerousHTML,
 	}, {
@@ -76,10 +76,27 @@ func dangerousHTML(p *pass) {
 		p.reportOrNote(!isOther, n, "%s is put in the page as HTML without being sanitised", brief(value))
 	}
 	for _, n := range p.All(source.Assign) {
-		if value := n.Child(source.Right); oneOf(n.Child(source.Left).Word(), "innerHTML outerHTML") && p.originOfHTML(value) == outside {
+		if !oneOf(n.Child(source.Left).Word(), "innerHTML outerHTML") {
+			continue
+		}
+		if value := n.Child(source.Right); p.originOfHTML(value) == outside {
 			p.report(n, "Outside input is put in the page as HTML without being sanitised")
+		} else if written := p.peoplesTextIn(value); written != nil && !isSample(p.Path) {
+			p.report(n, "%s is put in the page as HTML without being sanitised", brief(written))
 		}
 	}
+}
+
+// peoplesTextIn returns the part of some HTML that is named as something which a person typed, or nil.
+func (p *pass) peoplesTextIn(html *source.Node) *source.Node {
+	for _, h := range textOf(html).holes {
+		name := h.value.Text()
+		isTyped := endsIn(h.value.Word(), "author username comment email bio") || hasWord(name, "user comment post review") && endsIn(h.value.Word(), "input name text title body content message")
+		if h.value.Is(source.Ident, source.Member) && isTyped && p.originOfHTML(h.value) != fixed {
+			return h.value
+		}
+	}
+	return nil
 }
 
 // isGatsbyShell recognises the element into which Gatsby puts the page that it rendered.

@@ -219,7 +219,7 @@ func queriesInLoops(p *pass) {
 			// Queries on different tables or columns cannot be joined into one.
 			variesInShape := q.sql != nil && slices.ContainsFunc(q.sql.holes, func(h hole) bool { return !h.isValue() && !isConstantName(h.value.Word()) })
 			isRare := q.Enclosing(source.Catch, source.Loop, source.Func).Is(source.Catch)
-			p.reportOrNote(q.effect == reads && q.word != "prepare" && !variesInShape && !isRare && !readsCatalogue(opening(q.Node)), q.Node, "%s queries the database once for each item of the loop", q.word)
+			p.reportOrNote(q.effect == reads && (q.word != "prepare" || oneOf(whole.Word(), "get all")) && !variesInShape && !isRare && !readsCatalogue(opening(q.Node)), q.Node, "%s queries the database once for each item of the loop", q.word)
 		}
 	}
 	for _, c := range p.calls() {

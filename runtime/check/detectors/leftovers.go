@@ -14,11 +14,14 @@ import (
 // DebugOutputID names the detector that reads [Rule.Methods].
 const DebugOutputID = "debug-console-in-prod"
 
+// printsDebugLine ends the message of the one finding that holds in a program too.
+const printsDebugLine = " prints a line for debugging on every run"
+
 func leftoverDetectors() []Detector {
 	return []Detector{{
 		ID: DebugOutputID, Name: "Debugging left in", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
 		Description: "A breakpoint, a console.log that dumps a value, or a print that says \"debug\" is left in library code. Other console.log " +
-			"and print calls are info. Scripts, loggers and packages with a bin pass, and so does a program unless it prints \"DEBUG\". The setting \"methods\" lists the console methods.",
+			"and print calls are info. Scripts and loggers pass, and so does a program or a package with a bin unless it prints \"DEBUG\". The setting \"methods\" lists the console methods.",
 		Suggestion: "Remove it, or use the project's logger.",
 		run:        debugOutput,
 	}, {
@@ -70,7 +73,7 @@ func debugOutputOfProgram(p *pass) {
 	for _, c := range p.calls() {
 		if oneOf(c.name, "console.log print fmt.Println fmt.Printf") && saysDebug(c) && strings.Contains(c.arg(0).Text(), "DEBUG") &&
 			!isConditional(c.Node) && !isRequestedOutput(c.Node) {
-			p.report(c.Node, "%s prints a line for debugging on every run", brief(c.Child(source.Callee)))
+			p.report(c.Node, "%s"+printsDebugLine, brief(c.Child(source.Callee)))
 		}
 	}
 }

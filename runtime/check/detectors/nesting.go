@@ -15,10 +15,10 @@ type knot struct {
 }
 
 // isTangled reports whether a function's branches lie within each other, apart from the rows that are left out.
-func (p *pass) isTangled(fn *source.Node, leftOut map[*source.Node]bool) bool {
+func (p *pass) isTangled(fn *source.Node, leftOut map[*source.Node]bool, isHuge bool) bool {
 	least := p.threshold("maxComplexity")
-	// These go through fields one by one, as their purpose is.
-	if hasWord(nameOf(fn).Word(), "validate verify marshal unmarshal serialize deserialize encode decode options flags config settings") {
+	// A smaller function needs more, and so does one whose purpose is to go through fields one by one.
+	if !isHuge || hasWord(nameOf(fn).Word(), "validate verify marshal unmarshal serialize deserialize encode decode options flags config settings") {
 		least *= 2
 	}
 	return float64(p.knotIn(fn, 0, leftOut).weight) >= least

@@ -34,7 +34,7 @@ func (p *Project) Confirm(hit *Hit) bool {
 	defer p.mu.Unlock()
 	switch language := source.LanguageOf(hit.File); {
 	case hit.DetectorID == DebugOutputID:
-		return !language.IsJS() || !p.isProgram(hit.File)
+		return !language.IsJS() || strings.HasSuffix(hit.Message, printsDebugLine) || !p.isProgram(hit.File)
 	case hit.DetectorID == hallucinatedID:
 		return p.isUnproven(hit.File, hit.Module)
 	case language == source.Go:

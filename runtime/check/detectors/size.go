@@ -12,7 +12,8 @@ func sizeDetectors() []Detector {
 	return []Detector{{
 		ID: "god-function", Name: "Oversized function", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
 		Description: "A function is too long, has too many branches or takes too many parameters. Comments, docstrings and blank lines " +
-			"do not count. It is a warning at twice the complexity, at twice the length with too much complexity, or past a limit that you set. " +
+			"do not count. It is a warning at twice the complexity, at twice the length with too much complexity, at one and a half times " +
+			"the complexity if it nests deeply, or past a limit that you set. " +
 			"It is info if its branches hardly nest, as in a table or a list of checks, or if a comment gives a reason for its size.",
 		Suggestion: "Split it into functions that each do one thing.",
 		Thresholds: map[string]float64{"maxLines": 50, "maxComplexity": 15, "maxParams": 5},
@@ -97,15 +98,20 @@ func (e *excess) check(limit string, value int, what string) bool {
 	return true
 }
 
-func (p *pass) isHuge(complexity, lines int) bool {
+// isLarge reports whether a function has so many times the paths that it may, or too many and twice the lines.
+func (p *pass) isLarge(complexity, lines int, times float64) bool {
 	tangle := float64(complexity) / p.threshold("maxComplexity")
-	return tangle > 2 || tangle > 1 && float64(lines) > 2*p.threshold("maxLines")
+	return tangle > times || tangle > 1 && float64(lines) > 2*p.threshold("maxLines")
 }
 
-// isMoreThanLists reports whether a function is huge even without the rows of its tables, and its branches nest.
+// A function is huge at twice the limit, and large from here.
+const largeTimes, hugeTimes = 1.5, 2
+
+// isMoreThanLists reports whether a function is large even without the rows of its tables, and its branches nest.
 func (p *pass) isMoreThanLists(fn *source.Node) bool {
 	rows := p.flatRows(fn)
-	return p.isHuge(p.measure(fn, rows)) && p.isTangled(fn, rows)
+	complexity, lines := p.measure(fn, rows)
+	return p.isLarge(complexity, lines, largeTimes) && p.isTangled(fn, rows, p.isLarge(complexity, lines, hugeTimes))
 }
 
 func godFunctions(p *pass) {
@@ -122,8 +128,8 @@ func godFunctions(p *pass) {
 		e.check("maxComplexity", complexity, "paths")
 		e.check("maxParams", p.positionalParams(fn), "parameters")
 		if len(e.passed) > 0 {
-			isHuge := p.isHuge(complexity, lines) && p.isMoreThanLists(fn) && !p.isWaivedFunction(fn) && !p.isSizeExplained(fn)
-			p.reportOrNote(isHuge || e.chosen, name, "%s has %s", brief(name), strings.Join(e.passed, " and "))
+			isGrave := p.isLarge(complexity, lines, largeTimes) && p.isMoreThanLists(fn) && !p.isWaivedFunction(fn) && !p.isSizeExplained(fn)
+			p.reportOrNote(isGrave || e.chosen, name, "%s has %s", brief(name), strings.Join(e.passed, " and "))
 		}
 	}
 }
