@@ -2,6 +2,7 @@ package detectors
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"snapback/runtime/check/finding"
@@ -16,7 +17,7 @@ func browserDetectors() []Detector {
 		run:         tokenInStorage,
 	}, {
 		ID: "dangerous-inner-html", Name: "Unsanitised HTML", Severity: finding.Warning, Category: Security, Languages: scripts(),
-		Description: "dangerouslySetInnerHTML is given a value that is neither constant nor sanitised, or innerHTML is given outside input or what a user typed.",
+		Description: "dangerouslySetInnerHTML is given a value that is neither constant nor sanitised, or innerHTML, insertAdjacentHTML or document.write is given outside input, fetched text or what a user typed.",
 		Suggestion:  "Render the value as text, or pass it through a sanitiser such as DOMPurify.",
 		run:         dangerousHTML,
 	}, {
@@ -42,7 +43,13 @@ func tokenInStorage(p *pass) {
 			return (endsIn(name, "token tokens jwt auth authorization bearer credentials") || credentialIn(name) != noCredential) &&
 				!hasWord(name, "csrf xsrf page design theme max total push fcm")
 		}
-		if isToken(name) || value.Is(source.Ident, source.Member) && isToken(value.Word()) {
+		holdsToken := false
+		if record := value.Resolve(); record.Called() == "JSON.stringify" && record.Child(source.Arg).Resolve().Is(source.Object) {
+			holdsToken = slices.ContainsFunc(items(record.Child(source.Arg).Resolve()), func(field *source.Node) bool {
+				return isToken(field.Word()) && !endsIn(field.Word(), "tokens auth") && !isConstant(field.Child(source.Value))
+			})
+		}
+		if isToken(name) || value.Is(source.Ident, source.Member) && isToken(value.Word()) || holdsToken {
 			p.report(at, "A credential is kept in %s, where any script on the page can read it", storage.Qualified())
 		}
 	}
@@ -56,74 +63,6 @@ func tokenInStorage(p *pass) {
 			check(n, left.Child(source.Receiver), left, n.Child(source.Right))
 		}
 	}
-}
-
-func dangerousHTML(p *pass) {
-	for _, n := range p.All(source.Pair) {
-		if n.Child(source.Name).Text() != "dangerouslySetInnerHTML" {
-			continue
-		}
-		value := n.Child(source.Value)
-		value = cmp.Or(entry(value.Resolve(), "__html"), value)
-		if p.originOfHTML(value) == fixed {
-			continue
-		}
-		// What goes in these elements is not HTML, highlighters escape their input, and an imported asset is the project's own.
-		_, root := chain(value)
-		isAsset := !value.Is(source.Call) && root.Binding() != nil && strings.HasPrefix(root.Qualified(), ".")
-		isOther := isAsset || isSample(p.Path) || isGatsbyShell(n) || offersText(n, value) || oneOf(n.Parent().Child(source.Name).Text(), "style script Script math") || isServerRendered(value) ||
-			hasWord(value.Resolve().Word(), "highlight highlighted svg katex")
-		p.reportOrNote(!isOther, n, "%s is put in the page as HTML without being sanitised", brief(value))
-	}
-	for _, n := range p.All(source.Assign) {
-		if !oneOf(n.Child(source.Left).Word(), "innerHTML outerHTML") {
-			continue
-		}
-		if value := n.Child(source.Right); p.originOfHTML(value) == outside {
-			p.report(n, "Outside input is put in the page as HTML without being sanitised")
-		} else if written := p.peoplesTextIn(value); written != nil && !isSample(p.Path) {
-			p.report(n, "%s is put in the page as HTML without being sanitised", brief(written))
-		}
-	}
-}
-
-// peoplesTextIn returns the part of some HTML that is named as something which a person typed, or nil.
-func (p *pass) peoplesTextIn(html *source.Node) *source.Node {
-	for _, h := range textOf(html).holes {
-		name := h.value.Text()
-		isTyped := endsIn(h.value.Word(), "author username comment email bio") || hasWord(name, "user comment post review") && endsIn(h.value.Word(), "input name text title body content message")
-		if h.value.Is(source.Ident, source.Member) && isTyped && p.originOfHTML(h.value) != fixed {
-			return h.value
-		}
-	}
-	return nil
-}
-
-// isGatsbyShell recognises the element into which Gatsby puts the page that it rendered.
-func isGatsbyShell(attribute *source.Node) bool {
-	return entry(attribute.Parent(), "id").Word() == "___gatsby"
-}
-
-// offersText recognises a component that renders its children unless it is asked for HTML.
-func offersText(attribute, value *source.Node) bool {
-	choice := attribute.Enclosing(source.Ternary)
-	return choice.Child(source.Cond).Text() == value.Text() && hasWord(opening(choice.Child(source.Else)), "children")
-}
-
-// makesSafeHTML reports whether a function's name says that it sanitises or escapes. One that only marks text as safe does neither.
-func makesSafeHTML(name string) bool {
-	return oneOf(name, "renderToString renderToStaticMarkup") || hasWord(name, "sanitized sanitised sanitizer sanitiser escaped purified") ||
-		hasWord(name, "safe clean secure") && hasWord(name, "html markup svg") && !hasWord(name, "mark as trust is") ||
-		hasWord(name, "strip") && hasWord(name, "html tags")
-}
-
-// isServerRendered recognises a field that a server delivers as finished HTML, such as post.content.rendered.
-func isServerRendered(value *source.Node) bool {
-	if value = value.Resolve(); value.Is(source.Binary) && oneOf(value.Op(), "|| ??") {
-		value = value.Child(source.Left)
-	}
-	names, _ := chain(value)
-	return len(names) > 1 && anyOf(names[:len(names)-1], "rendered")
 }
 
 func mixedConcerns(p *pass) {

@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -78,7 +79,8 @@ func sqlEffect(sql string) effect {
 	switch words := wordsOf(sql[:min(len(sql), 100)]); {
 	case !sqlStatement().MatchString(sql):
 		return builds
-	case len(words) > 0 && oneOf(words[0], "insert update delete replace"):
+	case len(words) > 0 && oneOf(words[0], "insert update delete replace"),
+		len(words) > 0 && words[0] == "with" && hasWord(sql, "insert update delete"):
 		return writes
 	case len(words) > 0 && oneOf(words[0], "create drop alter truncate"):
 		return defines
@@ -196,6 +198,11 @@ func (p *pass) isPromise(q query) bool {
 	if within(q.name, promisingClients) || p.Language.IsJS() && anyOf(names, "prisma knex supabase") {
 		return true
 	}
+	// Every driver with a pool, and every one with these methods that is used in an async function, answers later.
+	if p.Language.IsJS() && q.sql != nil && oneOf(q.word, "query execute") &&
+		(endsIn(q.receiver().Word(), "pool") || q.Enclosing(source.Func).IsAsync() && endsIn(q.receiver().Word(), "db client conn connection sequelize")) {
+		return true
+	}
 	// A store of keys and values, or a save with nothing to save, is usually synchronous.
 	isRecord := q.arg(0) != nil && (!q.arg(0).Is(source.String) || q.arg(1).Is(source.Object))
 	isMadeHere := root.Binding() != nil && len(root.Binding().Values) > 0 && root.Resolve().Word() != "require"
@@ -209,7 +216,7 @@ func (p *pass) isPromise(q query) bool {
 }
 
 func queriesInLoops(p *pass) {
-	if inFolder(p.Path, "migrations migration seeds seeders") {
+	if hasWord(path.Dir(p.Path), "migrations migration alembic seeds seeders") {
 		return
 	}
 	var last *source.Node
@@ -219,7 +226,8 @@ func queriesInLoops(p *pass) {
 			// Queries on different tables or columns cannot be joined into one.
 			variesInShape := q.sql != nil && slices.ContainsFunc(q.sql.holes, func(h hole) bool { return !h.isValue() && !isConstantName(h.value.Word()) })
 			isRare := q.Enclosing(source.Catch, source.Loop, source.Func).Is(source.Catch)
-			p.reportOrNote(q.effect == reads && (q.word != "prepare" || oneOf(whole.Word(), "get all")) && !variesInShape && !isRare && !readsCatalogue(opening(q.Node)), q.Node, "%s queries the database once for each item of the loop", q.word)
+			isSchema := readsCatalogue(opening(q.Node)) || q.sql != nil && readsCatalogue(q.sql.fixed)
+			p.reportOrNote(q.effect == reads && (q.word != "prepare" || oneOf(whole.Word(), "get all")) && !variesInShape && !isRare && !isSchema, q.Node, "%s queries the database once for each item of the loop", q.word)
 		}
 	}
 	for _, c := range p.calls() {

@@ -22,8 +22,8 @@ func flowDetectors() []Detector {
 	}, {
 		ID: "empty-error-handler", Name: "Swallowed error", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
 		Description: "A handler catches every error and does nothing, with no comment to say why. It is a warning if the try stores, sends or takes in data, " +
-			"or is the job of a short function. It is info if it only logs, names a particular exception, guards a clean-up, a probe " +
-			"or a log line, or falls through to another attempt.",
+			"or is the job of a short function. It is info if it only logs, names a particular exception, guards a clean-up, a probe, " +
+			"telemetry or a cache, returns a value or nothing, or falls through to another attempt. A promise's empty catch is a warning only on a write.",
 		Suggestion: "Handle the error, pass it on, or say in a comment why it does not matter.",
 		run:        emptyHandlers,
 	}, {
@@ -48,11 +48,21 @@ func unreachableCode(p *pass) {
 			if next != nil && (p.Language != source.Go || !next.Is(source.Other)) {
 				// A bare exit or a throw, with such a comment, switches the rest off.
 				isSwitch := exit.First() == nil || exit.Is(source.Throw)
-				isMeant := isSwitch && (p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString)) || p.isArgued(next, reasonWords+" unreachable")
+				isMeant := isSwitch && (isStub(exit) || p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString)) || p.isArgued(next, reasonWords+" unreachable")
 				p.reportOrNote(!isMeant, next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
 			}
 		}
 	}
+}
+
+// isStub reports whether an exit says that what follows is not ready, or is the first thing that its function does.
+func isStub(exit *source.Node) bool {
+	isFirst := exit.Parent().First() == exit && exit.Parent().Parent().Is(source.Func)
+	if exit.Is(source.Return) {
+		return isFirst
+	}
+	hasMessage := exit.Has(func(n *source.Node) bool { return n.Is(source.String) })
+	return isFirst && hasMessage || (isFirst || hasMessage) && hasWord(opening(exit), "implemented unimplemented unsupported deprecated disabled todo")
 }
 
 // deadAfterBranches finds code after an if whose every branch leaves, and branches that are switched off.
@@ -120,7 +130,7 @@ func sameBranches(p *pass) {
 		}
 		if body := lines(then); len(body) > 0 && slices.Equal(body, lines(otherwise)) {
 			// The last case of a chain is often spelled out, and a comment may explain the rest.
-			isMeant := n.Role() == source.Else || then.First().Is(source.Pass) || len(p.CommentsIn(n.Span())) > 0 || mentions(n.Child(source.Cond).Text(), "type_checking typeof") ||
+			isMeant := n.Role() == source.Else || then.First().Is(source.Pass) || len(p.CommentsIn(n.Span())) > 0 || mentions(n.Child(source.Cond).Text(), "type_checking typeof isinstance(") ||
 				p.Language.IsJS() && narrowsType(n.Child(source.Cond), then)
 			p.reportOrNote(!isMeant, n.Child(source.Cond), "Both branches are the same, so the condition decides nothing")
 		}

@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -18,7 +19,7 @@ func emptyHandlers(p *pass) {
 		switch {
 		case len(body) == 0 || body[0].Is(source.Pass) || body[0].Syntax() == "ellipsis":
 			try := handler.Parent()
-			isMeant := isCompiled || isSample(p.Path) || p.cleansUp(try) || isAttempt(try) || p.gathersExtras(try) || p.isAnnounced(try) || !p.losesWork(try)
+			isMeant := isCompiled || isSample(p.Path) || p.cleansUp(try) || isAttempt(try) || p.gathersExtras(try) || p.isAnnounced(try) || p.isSideline(try) || !p.losesWork(try)
 			p.reportOrNote(catchesAll(handler) && !isMeant, handler, "The error is caught and dropped, with no word of why")
 		case isLogCall(body[0]):
 			p.note(handler, "The error is only logged, and the code goes on as if nothing had failed")
@@ -26,7 +27,7 @@ func emptyHandlers(p *pass) {
 	}
 	for _, c := range p.calls() {
 		if body := c.arg(0).Child(source.Body); c.word == "catch" && body.Is(source.Block) && body.First() == nil && !p.isExplained(body) {
-			p.note(c.arg(0), "The rejection is caught and dropped, with no word of why")
+			p.reportOrNote(p.dropsWrite(c), c.arg(0), "The rejection is caught and dropped, with no word of why")
 		}
 	}
 	if p.Language != source.Go {
@@ -41,6 +42,31 @@ func emptyHandlers(p *pass) {
 	}
 }
 
+// dropsWrite reports whether a promise's catch hides the failure to store or send data.
+func (p *pass) dropsWrite(catch call) bool {
+	work := catch.receiver()
+	if !work.Is(source.Call) || isSample(p.Path) || p.isSideline(catch.Node) || mayFailQuietly(catch.Node) ||
+		p.isRemarked(statementOf(catch.Node).Span(), excusesFailure) || p.isExplained(catch.Node) {
+		return false
+	}
+	c := call{work, work.Word(), work.Called()}
+	body, _ := c.option("body")
+	outlivesPage, _ := c.option("keepalive")
+	if sql := sqlOf(c); sql != nil {
+		return sqlEffect(sql.fixed) == writes
+	}
+	return c.name == "fetch" && body != nil && outlivesPage == nil || oneOf(c.name, "axios.post axios.put axios.patch") && c.arg(1) != nil ||
+		p.methodEffect(c) == writes && !hasWord(c.word, "delete destroy")
+}
+
+// isSideline reports whether work only watches the program or speeds it up, and so must not be able to stop it.
+func (p *pass) isSideline(work *source.Node) bool {
+	const watching = "telemetry analytics metrics observability instrumentation tracing breadcrumb beacon heartbeat"
+	fn := nameOf(work.Enclosing(source.Func)).Word()
+	return hasWord(p.Path+" "+fn+" "+opening(work), watching) || hasWord(fn, "cache prefetch preload warm warmup track") ||
+		hasWord(path.Base(p.Path), "log logs logger logging cache") || hasWord(opening(work), "tempfile mkstemp")
+}
+
 // losesWork reports whether a try holds work whose failure matters: it stores, sends or takes in data, or it is the job of a short function.
 // A value that is set under a condition, or a change to the program's own state, is mostly an extra.
 func (p *pass) losesWork(try *source.Node) bool {
@@ -52,15 +78,23 @@ func (p *pass) losesWork(try *source.Node) bool {
 	if last := body[len(body)-1]; last.Is(source.If) && !isJob || last.Is(source.Assign) && isConditional(try) || p.isArgued(body[0], reasonWords) {
 		return false
 	}
+	// A function that returns a value or nothing leaves the failure to its caller, unless a file or a service was to be reached.
+	answers := false
 	for n := range try.Child(source.Body).Own() {
-		if !n.Is(source.Call) || try.Contains(n.Enclosing(source.If)) {
+		answers = answers || returnsValue(n)
+	}
+	for n := range try.Child(source.Body).Own() {
+		if !n.Is(source.Call) || try.Contains(n.Enclosing(source.If)) || hasWord(n.Word(), "wait sleep") {
 			continue
+		}
+		if hasWord(n.Word(), "save write store persist insert commit send post put publish upload download fetch notify charge pay refund submit load") ||
+			within(n.Called(), "axios requests httpx") {
+			return true
 		}
 		callee := n.Child(source.Callee).Resolve()
 		isOwn := strings.HasPrefix(n.Word(), "_") || oneOf(callee.Child(source.Receiver).Text(), "self this")
-		if hasWord(n.Word(), "save write store persist insert commit send post put publish upload download fetch notify charge pay refund "+
-			"submit sync process create update delete parse load loads read json refresh connect") || n.Parent().Is(source.Await) ||
-			isJob && !isOwn && (!callee.Is(source.Member) || slices.ContainsFunc(append(n.List(source.Arg), callee), isGiven)) {
+		if !answers && (hasWord(n.Word(), "sync process create update delete parse loads read json refresh connect") || n.Parent().Is(source.Await) ||
+			isJob && !isOwn && slices.ContainsFunc(append(n.List(source.Arg), callee), isGiven)) {
 			return true
 		}
 	}
@@ -87,13 +121,24 @@ func (p *pass) isExplained(n *source.Node) bool {
 	return len(p.CommentsIn(source.Span{Start: n.Span().Start, End: p.Lines(n.Span()).End})) > 0
 }
 
-// isAnnounced reports whether a comment in a try, or just above it, says that failure does not matter.
+// isAnnounced reports whether a comment in a try, just above it or on its function says that failure does not matter.
 func (p *pass) isAnnounced(try *source.Node) bool {
 	const above = 200
 	span := source.Span{Start: max(try.Span().Start-above, 0), End: try.Span().End}
-	return slices.ContainsFunc(p.CommentsIn(span), func(comment source.Span) bool {
-		return hasWord(p.Slice(comment), "ignore ignored ignoring effort optional optionally possible available fallback legacy hotfix workaround throws")
-	})
+	fn := try.Enclosing(source.Func)
+	return p.hasComment(span, excusesFailure) || fn != nil && hasWord(p.docOf(fn), "effort silently quietly swallow swallows swallowed suppress suppressed ignoring ignored")
+}
+
+func excusesFailure(comment string) bool {
+	return hasWord(comment, "ignore ignored ignoring effort optional optionally possible available fallback legacy hotfix workaround throws forget fatal") ||
+		strings.Contains(comment, "no-empty")
+}
+
+// mayFailQuietly reports whether n is part of a recovery, or of a function that is named for probing or tidying up.
+func mayFailQuietly(n *source.Node) bool {
+	return n.Enclosing(source.Catch, source.Finally, source.Func).Is(source.Catch, source.Finally) ||
+		hasWord(nameOf(n.Enclosing(source.Func)).Word(), "try attempt probe detect guess supports is has can log safe safely maybe cleanup close cancel end exit "+
+			"stop shutdown teardown dispose del destroy quiet quietly silent silently ignore swallow suppress handled settle")
 }
 
 func catchesAll(handler *source.Node) bool {
@@ -107,9 +152,7 @@ func catchesAll(handler *source.Node) bool {
 // cleansUp reports whether a try tidies up or logs, or is in a function whose name says that it may fail quietly.
 func (p *pass) cleansUp(try *source.Node) bool {
 	body := statements(try.Child(source.Body))
-	if len(body) == 0 || try.Enclosing(source.Catch, source.Finally, source.Func).Is(source.Catch, source.Finally) ||
-		hasWord(nameOf(try.Enclosing(source.Func)).Word(), "try is has can log safe safely maybe cleanup close cancel end exit stop shutdown "+
-			"teardown dispose del destroy quiet quietly silent silently ignore swallow suppress handled settle") {
+	if len(body) == 0 || mayFailQuietly(try) {
 		return true
 	}
 	for n := range try.Child(source.Body).Own() {
@@ -120,7 +163,7 @@ func (p *pass) cleansUp(try *source.Node) bool {
 		case hasWord(n.Word(), "kill signal"),
 			len(body) == 1 && n.Word() != "safe_load" && (hasWord(n.Word(), "safe telemetry log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console")),
 			len(body) <= 2 && hasWord(n.Word(), "close aclose flush unlink rm rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
-				"stop end shutdown rollback cleanup stringify require import mkdir makedirs chmod access stat lstat"):
+				"unregister unsubscribe delattr stop end shutdown rollback cleanup stringify require import mkdir makedirs chmod access stat lstat"):
 			return true
 		}
 	}
@@ -142,6 +185,8 @@ func isAttempt(try *source.Node) bool {
 		case n.Is(source.Return, source.Break) && (hasFallback || try.Contains(n.Enclosing(source.If))):
 			return true
 		case n.Is(source.Call) && strings.HasPrefix(n.Text()[len(n.Child(source.Callee).Text()):], "?."): // The function may not exist.
+			return true
+		case n.Is(source.Await) && n.IsStatement() && n.First().Is(source.Ident, source.Member): // Whoever made the promise hears of its failure.
 			return true
 		case n.Is(source.Assign) && n.Op() == "" && hasDefault(n.Child(source.Left), try):
 			return true

@@ -18,7 +18,7 @@ func importDetectors() []Detector {
 	return []Detector{{
 		ID: undeclaredID, Name: "Undeclared import", Severity: finding.Error, Category: Correctness, Languages: allLanguages(),
 		Description: "An imported package is not built in, local or aliased, and no manifest above the file declares it. " +
-			"An import that is guarded, delayed, only for types, or in a test, a sample, an adapter or a part that a Python library loads without is info. " +
+			"An import that is guarded, delayed, only for types, or in a test, a sample, a tool's hook, an adapter or a part that a Python library loads without is info. " +
 			"Without a manifest nothing is reported.",
 		Suggestion:  "Check that the package exists and is the one meant, then add it to the manifest.",
 		alsoInTests: true,
@@ -50,16 +50,17 @@ func undeclaredImports(p *pass) {
 		isOptional := imported.TypeOnly || layout.IsDeclaration(p.Path) || imported.Deferred || imported.Kind == source.Dynamic ||
 			imported.At.Enclosing(source.Try, source.If, source.Ternary, source.With) != nil
 		servesTests := oneOf(name, "vitest @jest/globals jest mocha chai pytest")
-		p.reportOrNote(!isOptional && isShipped && !servesTests && !isAdapter(p.Path, name), imported.At, "%s is imported, but no manifest declares it", name)
+		isHost := p.Language == source.Python && oneOf(name, pythonHosts)
+		p.reportOrNote(!isOptional && isShipped && !servesTests && !isHost && !isAdapter(p.Path, name), imported.At, "%s is imported, but no manifest declares it", name)
 		p.hits[len(p.hits)-1].Module = strings.Clone(imported.Specifier) // A part would keep the whole text in memory.
 	}
 }
 
-// isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, or in Go one such as _tools.
+// isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, a Python package of its maintainers' scripts, or in Go one such as _tools.
 func isAside(file string) bool {
 	dir := "/" + path.Dir(file) + "/"
 	return dir != "/./" && strings.Contains(dir, "/.") || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
-		strings.HasPrefix(file, "website/") && source.LanguageOf(file).IsJS()
+		strings.HasPrefix(file, "website/") && source.LanguageOf(file).IsJS() || strings.Contains(dir, "_scripts/")
 }
 
 // extendsHost reports whether a Python module is loaded by pytest or IPython, and so only by those who set that up.

@@ -11,6 +11,8 @@ import (
 	"snapback/runtime/check/source"
 )
 
+const dynamicCodeID = "dynamic-code-exec"
+
 func injectionDetectors() []Detector {
 	return []Detector{{
 		ID: "sql-injection", Name: "SQL injection", Severity: finding.Error, Category: Security, Languages: allLanguages(),
@@ -20,15 +22,15 @@ func injectionDetectors() []Detector {
 		run:        sqlInjection,
 	}, {
 		ID: "unsafe-shell-exec", Name: "Unsafe shell command", Severity: finding.Error, Category: Security, Languages: allLanguages(),
-		Description: "A shell runs a command that holds an unquoted value from a parameter, a request or input. " +
+		Description: "A shell runs a command that holds an unescaped value from a parameter, a request or input. " +
 			"A value that the program itself chose is info, and so is a general runner of commands.",
 		Suggestion: "Start the program with a list of arguments and no shell.",
 		run:        unsafeShell,
 	}, {
-		ID: "dynamic-code-exec", Name: "Text run as code", Severity: finding.Error, Category: Security, Languages: scriptsAndPython(),
+		ID: dynamicCodeID, Name: "Text run as code", Severity: finding.Error, Category: Security, Languages: scriptsAndPython(),
 		Description: "eval, new Function, a timer, Node's vm or Python's exec runs text that is not a constant. " +
 			"It is an error if a request, input or a parameter supplies the text, or a short function evaluates it whole; " +
-			"what a hook, a generator or a template engine runs is info.",
+			"what a published library, a hook, a generator or a template engine runs for its caller is info.",
 		Suggestion: "Parse the text as data (JSON.parse, ast.literal_eval), or look the action up in a table.",
 		run:        dynamicCode,
 	}}
@@ -119,7 +121,7 @@ func isInjectable(q query, h hole, from origin) bool {
 	case endsIn(h.value.Word(), "sql clause expr expression subquery"):
 		return false
 	case from == caller:
-		return h.isValue() || strings.HasSuffix(strings.ToLower(h.before), "order by ")
+		return h.isValue() || strings.HasSuffix(strings.ToLower(h.before), "order by ") && !h.value.Resolve().Is(source.Call)
 	}
 	names, root := chain(h.value)
 	isOwn := root.Is(source.Self) || anyOf(names, "self config settings") || hasWord(h.value.Text(), "table schema database collection index column")
@@ -128,7 +130,7 @@ func isInjectable(q query, h hole, from origin) bool {
 }
 
 func readsCatalogue(sql string) bool {
-	return mentions(sql, "information_schema sqlite_master sqlite_sequence system_schema _catalog. pg_class sys.")
+	return mentions(sql, "information_schema sqlite_master sqlite_sequence system_schema _catalog. pg_class pg_database pg_stat_ pg_indexes pg_tables sys.")
 }
 
 // shellCommand returns the command line that a call hands to a shell, or nil.
@@ -178,8 +180,8 @@ func unsafeShell(p *pass) {
 		case from == caller && p.runsAnyCommand(c, command), setsUpProcess(c) && hasWord(value.Resolve().Word()+" "+value.Word(), "cmd command") && isListed(c):
 			p.note(c.Node, "A shell runs whatever is in %s", brief(value))
 		case command.isBuilt():
-			p.reportOrNote(from >= caller, c.Node, "%s is written, unquoted, into a shell command", brief(value))
-		case from == caller && !setsUpProcess(c) && p.isHandedIn(value, c.Node):
+			p.reportOrNote(from >= caller, c.Node, "%s is written into a shell command", brief(value))
+		case from == caller && !setsUpProcess(c) && !isForWindows(c) && p.isHandedIn(value, c.Node):
 			p.add(finding.Warning, c.Span(), fmt.Sprintf("A shell runs whatever the caller puts in %s", brief(value)))
 		default:
 			isHandedOn := value.Binding() != nil && value.Binding().IsParam && setsUpProcess(c)
@@ -192,6 +194,11 @@ func unsafeShell(p *pass) {
 func setsUpProcess(c call) bool {
 	setting, _ := c.option("cwd env stdio stdin executable")
 	return setting != nil || c.Has(func(n *source.Node) bool { return n.Is(source.Ident) && endsIn(n.Text(), "options opts kwargs") })
+}
+
+// isForWindows reports whether a call depends on the platform, as Windows needs a shell to start a batch file.
+func isForWindows(c call) bool {
+	return hasWord(c.Enclosing(source.If).Child(source.Cond).Text(), "nt win windows")
 }
 
 // isListed reports whether a call starts a program with a list of arguments, and takes a shell only as an option.
@@ -226,6 +233,9 @@ func (p *pass) codeOf(c call) *source.Node {
 	return nil
 }
 
+// runsInput ends the message of the finding that holds in a library too.
+const runsInput = ", which depends on outside input, as code"
+
 func dynamicCode(p *pass) {
 	for _, c := range p.calls() {
 		code := p.codeOf(c)
@@ -242,18 +252,27 @@ func dynamicCode(p *pass) {
 		isScoped := !oneOf(c.name, "Function setTimeout setInterval") && c.arg(1) != nil && !isSandbox
 		strong := false
 		if from == outside { // A loader is told which file to run, and a console prompts for code.
-			strong = !isScoped || !hasWord(value.Resolve().Word(), "read") && (c.arg(2) == nil || value.Text() != "code")
-		} else if !isScoped && !p.runsByDesign(c, code, t) {
-			strong = p.isHandedIn(value, c.Node) || c.name == "eval" && !t.isBuilt() && p.isShort(c.Enclosing(source.Func), shortFunction)
+			strong = !isScoped || !hasWord(value.Resolve().Word(), "read compile") && (c.arg(2) == nil || value.Text() != "code")
+			p.reportOrNote(strong, c.Node, "%s runs %s"+runsInput, c.word, brief(value))
+			continue
+		}
+		if !isScoped && !p.runsByDesign(c, code, t) {
+			isWhole := strings.Trim(t.fixed, gap+"() ") == ""
+			strong = p.isHandedIn(value, c.Node) || c.name == "eval" && isWhole && p.isShort(c.Enclosing(source.Func), shortFunction)
 		}
 		p.reportOrNote(strong, c.Node, "%s runs %s as code", c.word, brief(value))
 	}
 }
 
-// runsByDesign recognises a compiler, a hook, a generator of several lines, a fallback, and a helper that is evaluated and then called.
+// runsByDesign recognises a compiler, a hook, a generator of several lines, a fallback, a helper that is evaluated and then called,
+// eval under another name, and a function that is named for making code of text. One that claims to be safe is not.
 func (p *pass) runsByDesign(c call, code *source.Node, t *text) bool {
+	name := nameOf(c.Enclosing(source.Func)).Word()
+	if hasWord(name, "eval function script") && !hasWord(name, "safe") || c.name == "eval" && c.word != "eval" || isSample(p.Path) {
+		return true
+	}
 	return code.Resolve().Word() == "compile" || hasWord(p.Path, "compile compiler codegen repl interpreter debugger parsers") ||
-		hasWord(opening(code)+" "+nameOf(c.Enclosing(source.Func)).Word(), "hook macro compile") || strings.Count(t.fixed, "\n") > 1 ||
+		hasWord(opening(code)+" "+name, "hook macro compile") || strings.Count(t.fixed, "\n") > 1 ||
 		c.Enclosing(source.Catch, source.Func).Is(source.Catch) || c.IsStatement() && strings.Contains(opening(c.Next()), code.Text()+"(")
 }
 

@@ -10,6 +10,9 @@ const nodeBuiltins = "assert async_hooks buffer child_process cluster console co
 const hostModules = "vscode electron atom bun k6 meteor pnpapi webpage system aws-sdk server-only client-only @std @docusaurus @theme @theme-original " +
 	"@site @generated @jest"
 
+// pythonHosts are tools that load a project's hooks, plug-ins and tasks, which alone import them.
+const pythonHosts = "PyInstaller cx_Freeze py2exe Cython hatchling SCons nox invoke mypy pylint astroid sphinx mkdocs gdb lldb bpy maya sublime sublime_plugin uwsgi"
+
 // pythonBuiltins are the standard modules of Python 3.10 to 3.14, some of Python 2, and what nearly every environment has.
 const pythonBuiltins = "" +
 	"abc aifc antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins " +
@@ -40,7 +43,7 @@ func pythonProviders(module string) string {
 		{"bson gridfs pymongo", "pymongo motor"}, {"rest_framework", "djangorestframework"}, {"corsheaders", "django_cors_headers"},
 		{"rest_framework_simplejwt", "djangorestframework_simplejwt"}, {"django_filters", "django_filter"}, {"mpl_toolkits pylab", "matplotlib"},
 		{"pythoncom pywintypes winerror ntsecuritycon servicemanager sspi sspicon commctrl winioctlcon mmapfile adodbapi", "pywin32"},
-		{"dns", "dnspython"}, {"gi gobject", "pygobject"},
+		{"dns", "dnspython"}, {"tlz", "toolz"}, {"mpd", "python_mpd2"}, {"past", "future"}, {"gi gobject", "pygobject"},
 		{"speech_recognition", "speechrecognition"}, {"wx", "wxpython"}, {"markdown_it", "markdown_it_py"}, {"jwt", "djangorestframework_simplejwt"},
 		{"werkzeug jinja2 click itsdangerous", "flask"}, {"markupsafe", "flask jinja2"}, {"starlette pydantic", "fastapi mcp"},
 		{"pydantic_core", "pydantic fastapi"}, {"botocore", "boto3"}, {"onelogin", "python3_saml"}, {"urllib3", "requests botocore boto3"}, {"asgiref", "django"},

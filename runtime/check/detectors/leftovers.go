@@ -34,7 +34,7 @@ func leftoverDetectors() []Detector {
 
 func debugOutput(p *pass) {
 	if isSample(p.Path) || inFolder(p.Path, "scripts script tools") ||
-		hasWord(path.Base(p.Path), "log logger logging console debug debugger reporter bench benchmark") {
+		hasWord(path.Base(p.Path), "log logger logging console reporter bench benchmark repl shell") || mentions(path.Base(p.Path), "debug") {
 		return
 	}
 	if p.HasMain() || p.Root().Child(source.Name).Text() == "main" || inFolder(p.Path, "bin cli cmd commands") || hasWord(path.Base(p.Path), "cli") {
@@ -63,7 +63,7 @@ func debugOutput(p *pass) {
 		if file, _ := c.option("file"); p.Language == source.Python && file != nil || isRequestedOutput(c.Node) {
 			continue
 		}
-		isStray := len(prints) <= mostStray && (saysDebug(c) && !isConditional(c.Node) || p.Language.IsJS() && looksLikeDebugging(c))
+		isStray := len(prints) <= mostStray && (saysDebug(c) && !isConditional(c.Node) || p.Language.IsJS() && looksLikeDebugging(c) && !p.isScriptOutput(c))
 		p.reportOrNote(isStray || p.rule.Methods != nil, c.Node, "%s writes to the console from library code", brief(c.Child(source.Callee)))
 	}
 }
@@ -92,6 +92,11 @@ func isRequestedOutput(n *source.Node) bool {
 		}
 	}
 	return false
+}
+
+// isScriptOutput reports whether a call is at the top level of a file that exports nothing, which is run for what it prints.
+func (p *pass) isScriptOutput(c call) bool {
+	return c.Enclosing(source.Func) == nil && len(p.All(source.Export))+len(p.usesOf("exports")) == 0
 }
 
 func returnsValue(n *source.Node) bool { return n.Is(source.Return) && n.First() != nil }
@@ -129,7 +134,7 @@ var (
 		return regexp.MustCompile(`(?m)^[\s/*#]*@?(TODO|FIXME|HACK|XXX|TEMP|TEMPORARY)\b(.*)`)
 	})
 	missingMeasure = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^\W*no|\b(?:add|implement|enable|enforce|missing|needs?|fix|check|verify|validate))\s+(?:\w+\s+)?` +
+		return regexp.MustCompile(`(?i)^(?:\([^)]*\))?\W*(?:no|(?:\w+\W+){0,4}(?:add|implement|enable|enforce|missing|needs?|fix|check|verify|validate))\s+(?:\w+\s+)?` +
 			`(?:auth|authentication|authori[sz]ation|csrf|xss|sql injection|encryption|permissions?|security)\b|\b(?:saniti[sz]e|encrypt|hash the password|insecure)\b`)
 	})
 )

@@ -116,7 +116,7 @@ func writtenCredentials(p *pass) {
 			len(secret) >= 16 && len(wordsOf(secret)) == 1 && hasWord(name, "api")
 		if !isLabel(name, secret) && (isRandom || kind == surelyCredential) || mask.IsSecret("", secret) && !strings.Contains(secret, " ") ||
 			kind == surelyCredential && isStockPassword(n, name) {
-			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- asdf") || hasWord(secret, "fake mock") ||
+			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- asdf ****") || hasWord(secret, "fake mock") ||
 				strings.Trim(secret, secret[:1]) == ""
 			isDummy = isDummy || kind == maybeCredential && mentions(secret, "0123456789012")
 			p.reportOrNote(!isSample(p.Path) && !isDummy && !isInStandIn(n) && !p.isPublicKey(n, kind) && !p.isKnownDefault(n, name), n, "A credential is written in the code, as %s", name)
@@ -144,11 +144,27 @@ func (p *pass) isKnownDefault(n *source.Node, name string) bool {
 		return true
 	}
 	if settings := n.Parent().Parent(); settings.Is(source.Object) {
+		// A program's own key to a service, which it registers as a setting that its users can replace.
+		if user := settings.Parent(); settings.Role() == source.Arg && hasWord(name, "api apikey apisecret client consumer") &&
+			hasWord(user.Child(source.Callee).Text(), "config settings") && hasWord(user.Word(), "add default defaults register") {
+			return true
+		}
 		name += " " + settings.Target().Word() + " " + nameOf(n.Enclosing(source.Func)).Word()
+	}
+	if isLocalLogin(n) {
+		return true
 	}
 	branch := n.Enclosing(source.If)
 	return hasWord(name, "default defaults") && oneOf(n.Word(), "admin root development") ||
 		branch.Child(source.Body).Contains(n) && outsideProduction().MatchString(opening(branch.Child(source.Cond)))
+}
+
+// isLocalLogin recognises a plain word as the default of a parameter, beside a default host that is this machine.
+func isLocalLogin(n *source.Node) bool {
+	param := n.Parent()
+	return param.Role() == source.Param && countDigits(n.Word()) == 0 && slices.ContainsFunc(param.Parent().List(source.Param), func(other *source.Node) bool {
+		return oneOf(other.Child(source.Value).Word(), "localhost 127.0.0.1")
+	})
 }
 
 var outsideProduction = sync.OnceValue(func() *regexp.Regexp {
@@ -264,6 +280,7 @@ func placeholders(p *pass) {
 		case isStandIn(value):
 			isUsed := credentialIn(name) != noCredential || endsIn(name, "key id url host dsn user") || isArg && (user.IsNew() || startsUpper(user.Word())) ||
 				user.Is(source.Declare, source.Assign) && !isStandIn(name) && !hasWord(name, "default sentinel marker unset")
+			isUsed = isUsed && !n.Enclosing(source.Catch, source.Func).Is(source.Catch) // There it marks that the real value is missing.
 			p.reportOrNote(isUsed && !strings.Contains(value, " ") || strings.HasPrefix(value, "Bearer "), n, "%q is a placeholder", value)
 		case standInHost().MatchString(value):
 			isFetched := isArg && user.Child(source.Arg) == n && (user.Called() == "fetch" || within(user.Called(), "axios requests httpx net/http got ky"))

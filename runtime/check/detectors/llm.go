@@ -92,6 +92,12 @@ func unpinnedModels(p *pass) {
 			requested[model.Resolve()] = true
 		}
 	}
+	// Go's clients, and a request over plain HTTP, take the model beside the messages.
+	for _, n := range p.All(source.Pair) {
+		if oneOf(n.Word(), "model Model") && isAlias(n.Child(source.Value).Resolve()) && entry(n.Parent(), "messages Messages") != nil {
+			requested[n.Child(source.Value).Resolve()] = true
+		}
+	}
 	for _, n := range p.All(source.String) {
 		isSetting := strings.HasSuffix(strings.ToLower(settingName(n)), "model")
 		if (requested[n] || isSetting || n.Parent().Is(source.Declare)) && isAlias(n) {

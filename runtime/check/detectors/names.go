@@ -86,8 +86,8 @@ func inFolder(file, list string) bool {
 
 // isSample reports whether a file shows how to use something, and is not itself put to use.
 func isSample(file string) bool {
-	return inFolder(file, "doc docs bench benchmark benchmarks") || hasWord(path.Dir(file), "example examples demo demos sample samples mock mocks stories template templates blueprint blueprints") ||
-		hasWord(path.Base(file), "example examples demo sample mock mocks stories story fixture fixtures test")
+	return inFolder(file, "doc docs bench benchmark benchmarks perf") || hasWord(path.Dir(file), "example examples demo demos sample samples mock mocks stories template templates blueprint blueprints") ||
+		hasWord(path.Base(file), "example examples demo sample mock mocks stories story fixture fixtures test testutil testutils")
 }
 
 // brief returns code short enough for a message. Strings may hold secrets, so it stops before one.

@@ -16,7 +16,7 @@ const Manifest = "package.json"
 
 type npmManifest struct {
 	Name                                                                  string
-	Bin                                                                   json.RawMessage
+	Bin, Private, Files, Exports, Types, Main                             json.RawMessage
 	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string
 	PeerDependenciesMeta                                                  map[string]json.RawMessage
 
@@ -42,6 +42,11 @@ func (m *npmManifest) declares(name string) bool {
 		}
 	}
 	return m.isBroken || m.Name == name || m.PeerDependenciesMeta[name] != nil
+}
+
+// isLibrary reports whether a package says what it offers to others, beyond what npm init writes.
+func (m *npmManifest) isLibrary() bool {
+	return string(m.Private) != "true" && (m.Exports != nil || m.Types != nil || m.PeerDependencies != nil || m.Main != nil && m.Files != nil)
 }
 
 // isProgram reports whether the package around a file installs a command.

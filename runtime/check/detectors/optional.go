@@ -7,17 +7,16 @@ import (
 	"sync"
 
 	"snapback/runtime/check/layout"
+	"snapback/runtime/check/source"
 )
 
-// isOptionalPart reports whether a Python file belongs to a library that loads without it.
+// isOptionalPart reports whether a file is a library's adapter for a package, or a Python library loads without it.
 // Those who use such a part install what it needs.
-func (p *Project) isOptionalPart(file string) bool {
-	top := ""
-	for dir := range layout.Parents(file) {
-		if p.folder(dir).names["__init__.py"] {
-			top = dir
-		}
+func (p *Project) isOptionalPart(file, needed string) bool {
+	if isNamed := len(needed) > 2 && mentions(path.Base(file), strings.ToLower(needed)) || inFolder(file, needed); isNamed && p.isPublished(file) {
+		return true
 	}
+	top := p.topPackage(file)
 	if top == "" {
 		return false
 	}
@@ -25,14 +24,41 @@ func (p *Project) isOptionalPart(file string) bool {
 	return core != nil && !core[file]
 }
 
+// isPublished reports whether a file is part of a library, which is written for other programs to call.
+func (p *Project) isPublished(file string) bool {
+	if source.LanguageOf(file) == source.Python {
+		top := p.topPackage(file)
+		return top != "" && p.isReleased(top)
+	}
+	for dir := range layout.Parents(file) {
+		if m := p.folder(dir).npm(); m != nil {
+			return m.isLibrary()
+		}
+	}
+	return false
+}
+
+// topPackage returns the outermost Python package that holds a Python file, or "".
+func (p *Project) topPackage(file string) (top string) {
+	for dir := range layout.Parents(file) {
+		if p.folder(dir).names["__init__.py"] && source.LanguageOf(file) == source.Python {
+			top = dir
+		}
+	}
+	return top
+}
+
+func (p *Project) isReleased(top string) bool {
+	f := p.folder(top)
+	hasVersion := f.names["py.typed"] || f.stems["version"] || f.stems["_version"] || mentions(p.text(top, "__init__.py"), "__version__")
+	// An application has a version too, and its framework loads its modules by name or from a factory.
+	return hasVersion && !oneOf(path.Base(top), "app backend server") && !p.folder(path.Dir(top)).names["manage.py"]
+}
+
 // readCore returns the files that are loaded with a library or its command. It is nil for a package that is no library.
 func (p *Project) readCore(top string) map[string]bool {
 	const leastModules = 12
-	f := p.folder(top)
-	isReleased := f.names["py.typed"] || f.stems["version"] || f.stems["_version"] || mentions(p.text(top, "__init__.py"), "__version__")
-	// An application has a version too, and its framework loads its modules by name or from a factory.
-	isApplication := oneOf(path.Base(top), "app backend server") || p.folder(path.Dir(top)).names["manage.py"]
-	if !isReleased || isApplication || !p.hasModules(top, leastModules) {
+	if !p.isReleased(top) || !p.hasModules(top, leastModules) {
 		return nil
 	}
 	core := map[string]bool{}

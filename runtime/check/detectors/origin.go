@@ -31,6 +31,8 @@ type tracer struct {
 	seen  []*source.Binding
 	// asHTML is set if the value goes into a page, where more sanitisers count.
 	asHTML bool
+	// inBrowser makes outside input of what a page fetches, and of what is typed into it.
+	inBrowser bool
 }
 
 func (p *pass) originOf(n *source.Node) origin { return (&tracer{pass: p}).trace(n) }
@@ -102,7 +104,7 @@ func (t *tracer) name(n *source.Node) origin {
 		return fixed
 	case b == nil && t.Language == source.Go, b != nil && b.Import != "", oneOf(n.Text(), "self cls"):
 		return program
-	case b == nil && (startsUpper(n.Text()) || oneOf(n.Text(), "process window document")):
+	case b == nil && (startsUpper(n.Text()) || oneOf(n.Text(), "process window document require")):
 		return program
 	case b == nil:
 		return caller
@@ -158,6 +160,9 @@ func (t *tracer) parameter(b *source.Binding) origin {
 		return program
 	}
 	if slices.ContainsFunc(fn.Decorators(), func(d *source.Node) bool { return oneOf(d.Word(), "route get post put patch delete") }) {
+		return outside
+	}
+	if oneOf(b.Decl.Text(), "body query params") && oneOf(fn.Nth(source.Param, 1).Text(), "res reply") { // ({ body }, res) => …
 		return outside
 	}
 	uses := t.privateCalls(fn)
@@ -240,7 +245,7 @@ func (t *tracer) isVetted(n *source.Node) bool {
 func (t *tracer) member(n *source.Node) origin {
 	owner, word := n.Child(source.Receiver), n.Word()
 	switch {
-	case isInput(n):
+	case isInput(n), t.inBrowser && isFieldValue(n):
 		return outside
 	case oneOf(word, "length size pid") || isEscapedName(word):
 		return fixed
@@ -272,7 +277,7 @@ func isInput(member *source.Node) bool {
 
 func (t *tracer) call(c call) origin {
 	switch {
-	case oneOf(c.name, "input raw_input prompt"):
+	case oneOf(c.name, "input raw_input prompt"), t.inBrowser && (c.word == "json" && c.arg(0) == nil || within(c.name, "axios")):
 		return outside
 	case oneOf(c.name, "Number parseInt parseFloat BigInt Boolean int float len bool round") || within(c.name, "Math strconv Date uuid tempfile time"),
 		t.asHTML && makesSafeHTML(c.word),

@@ -27,7 +27,7 @@ func NewProject(files fs.FS) *Project {
 
 // Confirm reports whether a hit stands. It lowers to info one that the rest of the project shows to be meant.
 func (p *Project) Confirm(hit *Hit) bool {
-	if hit.Module == "" && hit.DetectorID != DebugOutputID {
+	if hit.Module == "" && hit.DetectorID != DebugOutputID && hit.DetectorID != dynamicCodeID {
 		return true
 	}
 	p.mu.Lock()
@@ -35,18 +35,24 @@ func (p *Project) Confirm(hit *Hit) bool {
 	switch language := source.LanguageOf(hit.File); {
 	case hit.DetectorID == DebugOutputID:
 		return !language.IsJS() || strings.HasSuffix(hit.Message, printsDebugLine) || !p.isProgram(hit.File)
+	case hit.DetectorID == dynamicCodeID:
+		hit.lowerIf(func() bool { return !strings.HasSuffix(hit.Message, runsInput) && p.isPublished(hit.File) })
+		return true
 	case hit.DetectorID == hallucinatedID:
 		return p.isUnproven(hit.File, hit.Module)
 	case language == source.Go:
 		return p.goLacks(hit.File, hit.Module)
-	case language == source.Python:
-		lacks := p.pythonLacks(hit.File, PackageOf(language, hit.Module))
-		if lacks && hit.Severity != finding.Info && !hit.HasSetSeverity && p.isOptionalPart(hit.File) {
-			hit.Severity = finding.Info
-		}
-		return lacks
+	case language == source.Python && p.pythonLacks(hit.File, PackageOf(language, hit.Module)), language.IsJS() && p.npmLacks(hit.File, hit.Module):
+		hit.lowerIf(func() bool { return p.isOptionalPart(hit.File, PackageOf(language, hit.Module)) })
+		return true
 	}
-	return p.npmLacks(hit.File, hit.Module)
+	return false
+}
+
+func (h *Hit) lowerIf(isMeant func() bool) {
+	if h.Severity != finding.Info && !h.HasSetSeverity && isMeant() {
+		h.Severity = finding.Info
+	}
 }
 
 // folder is what is known of one folder. Its manifests are read on first use.

@@ -106,12 +106,22 @@ func (p *Project) pythonLacks(file, module string) bool {
 	found := false
 	for dir := range layout.Parents(file) {
 		m := p.folder(dir).python()
-		if p.isLocal(dir, module) || m != nil && m.declares(module) {
+		if p.isLocal(dir, module) || p.isBundled(dir, module) || m != nil && m.declares(module) {
 			return false
 		}
 		found = found || m != nil
 	}
 	return found && !p.isBelowTop(module)
+}
+
+// isBundled reports whether a package holds a copy of a module, and changes the search path.
+func (p *Project) isBundled(dir, module string) bool {
+	for name := range strings.FieldsSeq("vendor _vendor vendored patched third_party") {
+		if p.folder(dir).names[name] && p.folder(path.Join(dir, name)).stems[module] {
+			return strings.Contains(p.text(dir, "__init__.py"), "sys.path")
+		}
+	}
+	return false
 }
 
 // isBelowTop reports whether a folder at the top of the workspace, such as backend, holds the module.

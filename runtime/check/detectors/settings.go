@@ -64,6 +64,10 @@ func isAskedFor(setting *source.Node) bool {
 			said = nameOf(up).Word()
 		case source.Declare:
 			said = up.Child(source.Name).Text()
+		case source.Assign:
+			if mentions(up.Child(source.Left).Word(), "insecure unsafe unverified") {
+				return true
+			}
 		case source.Switch:
 			if said, _, _ = strings.Cut(opening(up), "\n"); hasWord(said, "ssl tls scheme") {
 				return true
@@ -100,26 +104,36 @@ func (p *pass) switchesOffTLS(target, value *source.Node) bool {
 		within(value.Qualified(), "ssl")
 }
 
-// protocolName leaves out time.RFC3339 and the paddings of PKCS 5 and 7, which any program may use.
+// protocolName matches protocols and formats that prescribe a weak algorithm. It leaves out the paddings of PKCS 5 and 7, which any program may use.
 var protocolName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)[^.]rfc|cipher.?suite|ntlm|kerberos|snmp|pkcs[ #_]*(?:1|8)`)
+	return regexp.MustCompile(`(?i)cipher.?suite|ntlm|kerberos|snmp|pkcs[ #_]*(?:1|8)|\b(?:scram|sasl|vnc|mschap|htpasswd|ssha|ooxml)\b|pwnedpasswords|` +
+		`native.?password|pdf.?(?:protect|encrypt|secur|spec|ref)|dek-info`)
 })
+
+// standardName leaves out time.RFC3339.
+var standardName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[^.]rfc`) })
 
 func weakCryptography(p *pass) {
 	// A format or a protocol leaves no choice of cipher.
-	isFree := sync.OnceValue(func() bool { return !protocolName().MatchString(p.Text) })
+	isProtocol := sync.OnceValue(func() bool { return protocolName().MatchString(p.Path) || protocolName().MatchString(p.Text) })
+	isFree := sync.OnceValue(func() bool { return !isProtocol() && !standardName().MatchString(p.Text) })
+	hasAES := sync.OnceValue(func() bool { return mentions(p.Text, "aes") })
+	// A provider offers each cipher under its own name, the sound ones too.
+	isChosen := func(c call) bool {
+		return isFree() && (!hasWord(c.Enclosing(source.Class).Word()+" "+nameOf(c.Enclosing(source.Func)).Word(), "des rc arc blowfish") || !hasAES())
+	}
 	for _, c := range p.calls() {
 		algorithm, _ := c.arg(0).Resolve().Literal()
 		switch {
 		case oneOf(c.name, "crypto.createCipher crypto.createCipheriv") && hasWord(algorithm, "des rc md bf ecb"):
-			p.reportOrNote(isFree(), c.Node, "%s is a broken cipher", algorithm)
+			p.reportOrNote(isChosen(c), c.Node, "%s is a broken cipher", algorithm)
 		case within(c.name, "crypto/des crypto/rc4 Crypto.Cipher Cryptodome.Cipher crypto-js cryptography.hazmat") &&
 			hasWord(c.name, "des rc arc blowfish") && oneOf(c.word, "new encrypt NewCipher NewTripleDESCipher ARC4 TripleDES Blowfish"):
-			p.reportOrNote(isFree(), c.Node, "%s is a broken cipher", brief(c.Child(source.Callee)))
+			p.reportOrNote(isChosen(c), c.Node, "%s uses a broken cipher", brief(c.Child(source.Callee)))
 		case hashesFast(c) && c.arg(0).Has(func(n *source.Node) bool {
 			return n.Is(source.Ident, source.Property) && endsIn(n.Text(), "password passwd")
 		}):
-			p.reportOrNote(!isPrescribed(c.Node) && !isExtractor(p.Path), c.Node, "A password is hashed with MD5 or SHA-1, which is quick to guess")
+			p.reportOrNote(!isPrescribed(c.Node) && !isProtocol() && !p.isLoginField(c) && !isExtractor(p.Path), c.Node, "A password is hashed with MD5 or SHA-1, which is quick to guess")
 		case p.codeOf(c) != nil && c.name == "eval" && len(textOf(c.arg(0)).holes) == 0:
 			p.note(c.Node, "eval is not needed for constant code")
 		case within(c.name, "subprocess"):
@@ -134,6 +148,12 @@ func weakCryptography(p *pass) {
 func isPrescribed(hash *source.Node) bool {
 	return mentions(hash.Enclosing(source.Class).Word(), "md5 sha1 digest") ||
 		hasWord(opening(hash.Enclosing(source.Func)), "nonce realm challenge scramble legacy")
+}
+
+// isLoginField reports whether a hash is a field that a client sends, in the form that the other side demands.
+func (p *pass) isLoginField(hash call) bool {
+	return outermost(hash.Node).Parent().Is(source.Pair) && p.importOf("requests httpx urllib axios got node-fetch") != nil &&
+		p.importOf("flask django fastapi sqlalchemy express fastify koa next") == nil && len(p.queries()) == 0
 }
 
 func hashesFast(c call) bool {

@@ -81,7 +81,8 @@ func sleepyTests(p *pass) {
 
 // isAboutAbsence reports whether a test is named for something that must not happen, which no event can show.
 func isAboutAbsence(name string) bool {
-	return hasWord(name, "no not never nothing doesn doesnt dont won cannot ignore ignores ignored still remains stays unchanged leak leaks race deadlock")
+	return hasWord(name, "no not never nothing doesn doesnt dont won cannot ignore ignores ignored still remains stays unchanged leak leaks race deadlock "+
+		"keep keeps kept survive survives outlives preserves retains once prevents")
 }
 
 // awaitsEvent reports whether a wait stands in for an event: the test goes on to check that something has happened.
@@ -129,8 +130,8 @@ func (p *pass) repeats(n, wait *source.Node) bool {
 // isAboutTime reports whether a test is named for the passing of time, or measures it.
 func isAboutTime(name string, test *source.Node) bool {
 	return hasWord(name, "timeout timeouts expire expires expired expiry expiration ttl sleep delay debounce throttle interval stale timestamp "+
-		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration") ||
-		hasWord(opening(test), "exp expiration expires expiry expired ttl timestamp unix mtime elapsed") ||
+		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration delayed debounced throttled clock") ||
+		hasWord(opening(test), "exp expiration expires expiry expired ttl timestamp unix mtime atime ctime elapsed cron oscillator noise audio fps") ||
 		mentions(opening(test), "debounce throttle time.since(") || mentions(groupsOf(test), "timeout expir debounce throttle")
 }
 
@@ -176,8 +177,11 @@ func expectsNothing(n *source.Node) bool {
 		return strings.HasPrefix(text, "select") && !strings.Contains(first.Child(source.Value).Text(), "After(") &&
 			hasWord(first.Child(source.Body).Word(), "fatal fatalf error errorf fail")
 	}
-	return mentions(text, ".not.tohavebeencalled calledtimes(0) assert_not_called notcalled max-age") ||
-		slices.ContainsFunc([]string{"should not", "must not", "should still", "expected no ", "exactly once", "than once", "only once"},
+	if hasWord(text, "called calls fired invoked triggered emitted") && (hasWord(text, "false falsy empty zero") || mentions(text, "(0) ([])")) {
+		return true
+	}
+	return mentions(text, "alive( shouldn't .not.tohavebeencalled calledtimes(0) assert_not_called notcalled max-age") ||
+		slices.ContainsFunc([]string{"should not", "must not", "should still", "must still", "must stay", "should stay", "should remain", "did not expect", "expected no ", "exactly once", "than once", "only once"},
 			func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
