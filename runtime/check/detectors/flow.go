@@ -49,7 +49,10 @@ func unreachableCode(p *pass) {
 				// A bare exit or a throw, with such a comment, switches the rest off.
 				isSwitch := exit.First() == nil || exit.Is(source.Throw)
 				isMeant := isSwitch && (isStub(exit) || p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString)) || p.isArgued(next, reasonWords+" unreachable")
-				p.reportOrNote(!isMeant, next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
+				// A test of control flow, or a guard against a later change, puts code there to show that it does not run.
+				isTripwire := p.inTests && exit.Enclosing(source.Try, source.With, source.Func).Is(source.Try, source.With) && !exit.Is(source.Return) ||
+					next.Word() == "fail" || next.Is(source.Assert) && next.First().Is(source.False)
+				p.reportOrNote(!isMeant && !isTripwire, next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
 			}
 		}
 	}

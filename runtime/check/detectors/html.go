@@ -41,7 +41,9 @@ func dangerousHTML(p *pass) {
 
 func (p *pass) checkHTML(at, html *source.Node) {
 	if p.originOfHTML(html) == outside {
-		p.report(at, "Outside input is put in the page as HTML without being sanitised")
+		// A template, or a function of the page's own, may escape what it is given.
+		made := html.Resolve()
+		p.reportOrNote(!made.Is(source.Call) || !hasWord(made.Word(), "render template") && !made.Child(source.Callee).Resolve().Is(source.Func), at, "Outside input is put in the page as HTML without being sanitised")
 	} else if values := valuesIn(html); !isSample(p.Path) {
 		if i := slices.IndexFunc(values, p.isPeoplesText); i >= 0 {
 			p.report(at, "%s is put in the page as HTML without being sanitised", brief(values[i]))

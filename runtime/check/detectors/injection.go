@@ -121,12 +121,18 @@ func isInjectable(q query, h hole, from origin) bool {
 	case endsIn(h.value.Word(), "sql clause expr expression subquery"):
 		return false
 	case from == caller:
-		return h.isValue() || strings.HasSuffix(strings.ToLower(h.before), "order by ") && !h.value.Resolve().Is(source.Call)
+		return h.isValue() || strings.HasSuffix(strings.ToLower(h.before), "order by ") && !isComputed(h.value)
 	}
 	names, root := chain(h.value)
 	isOwn := root.Is(source.Self) || anyOf(names, "self config settings") || hasWord(h.value.Text(), "table schema database collection index column")
 	isPersonal := h.isValue() && h.value.Is(source.Ident) && hasWord(h.value.Text(), "user username email input search term keyword")
 	return (h.isQuoted() || isPersonal) && !isOwn
+}
+
+// isComputed reports whether a value is a function's result, which may have been looked up in a fixed list.
+func isComputed(value *source.Node) bool {
+	b := value.Binding()
+	return value.Resolve().Is(source.Call) || b != nil && b.From.Is(source.Call)
 }
 
 func readsCatalogue(sql string) bool {
@@ -237,6 +243,8 @@ func (p *pass) codeOf(c call) *source.Node {
 const runsInput = ", which depends on outside input, as code"
 
 func dynamicCode(p *pass) {
+	// Whoever gives a command its arguments can run code already.
+	isCommand := sync.OnceValue(func() bool { return len(p.usesOf("argv")) > 0 && len(p.usesOf("req"))+len(p.usesOf("request")) == 0 })
 	for _, c := range p.calls() {
 		code := p.codeOf(c)
 		if code == nil {
@@ -253,10 +261,11 @@ func dynamicCode(p *pass) {
 		strong := false
 		if from == outside { // A loader is told which file to run, and a console prompts for code.
 			strong = !isScoped || !hasWord(value.Resolve().Word(), "read compile") && (c.arg(2) == nil || value.Text() != "code")
-			p.reportOrNote(strong, c.Node, "%s runs %s"+runsInput, c.word, brief(value))
-			continue
-		}
-		if !isScoped && !p.runsByDesign(c, code, t) {
+			if !isCommand() {
+				p.reportOrNote(strong, c.Node, "%s runs %s"+runsInput, c.word, brief(value))
+				continue
+			}
+		} else if !isScoped && !p.runsByDesign(c, code, t) {
 			isWhole := strings.Trim(t.fixed, gap+"() ") == ""
 			strong = p.isHandedIn(value, c.Node) || c.name == "eval" && isWhole && p.isShort(c.Enclosing(source.Func), shortFunction)
 		}

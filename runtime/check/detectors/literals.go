@@ -143,9 +143,10 @@ func (p *pass) isKnownDefault(n *source.Node, name string) bool {
 	if p.isArgued(n, harmlessWords) || inFolder(p.Path, "defaults") || strings.Contains(p.Path, ".default.") || n.Word() == "guest" {
 		return true
 	}
+	isAppKey := hasWord(name, "api apikey apisecret client consumer")
 	if settings := n.Parent().Parent(); settings.Is(source.Object) {
 		// A program's own key to a service, which it registers as a setting that its users can replace.
-		if user := settings.Parent(); settings.Role() == source.Arg && hasWord(name, "api apikey apisecret client consumer") &&
+		if user := settings.Parent(); settings.Role() == source.Arg && (isAppKey || n.Word() == "admin") &&
 			hasWord(user.Child(source.Callee).Text(), "config settings") && hasWord(user.Word(), "add default defaults register") {
 			return true
 		}

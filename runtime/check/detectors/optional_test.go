@@ -30,7 +30,7 @@ func TestAnApplicationHasNoOptionalPart(t *testing.T) {
 		for i := range 12 {
 			files[fmt.Sprintf("%s/m%d.py", top, i)] = &fstest.MapFile{}
 		}
-		if got := NewProject(files).isOptionalPart(top + "/m0.py", ""); got != want {
+		if got := NewProject(files).isOptionalPart(top+"/m0.py", ""); got != want {
 			t.Errorf("%s: got %t", top, got)
 		}
 	}

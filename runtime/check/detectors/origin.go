@@ -275,12 +275,19 @@ func isInput(member *source.Node) bool {
 	return oneOf(word, "FormValue PostFormValue PathValue PostForm QueryParam queryStringParameters")
 }
 
+// escapesByHand recognises the replacement of every quote in the way of SQL or the shell, or of every < in HTML.
+func (t *tracer) escapesByHand(c call) bool {
+	isEvery := c.word == "replaceAll" || c.word == "replace" && (!t.Language.IsJS() || strings.HasSuffix(c.arg(0).Text(), "/g"))
+	with := strings.ReplaceAll(c.arg(1).Word(), `\`, "")
+	return isEvery && (t.asHTML && with == "&lt;" || !t.asHTML && oneOf(with, `'' "" '"'"' '''`))
+}
+
 func (t *tracer) call(c call) origin {
 	switch {
 	case oneOf(c.name, "input raw_input prompt"), t.inBrowser && (c.word == "json" && c.arg(0) == nil || within(c.name, "axios")):
 		return outside
 	case oneOf(c.name, "Number parseInt parseFloat BigInt Boolean int float len bool round") || within(c.name, "Math strconv Date uuid tempfile time"),
-		t.asHTML && makesSafeHTML(c.word),
+		t.asHTML && makesSafeHTML(c.word), t.escapesByHand(c),
 		hasWord(c.word, "escape esc quote sanitize sanitise purify xss identifier encode shellescape") && c.word != "encode",
 		oneOf(c.word, "toFixed getTime toISOString isoformat strftime now utcnow randomUUID tmpdir indexOf"):
 		return fixed

@@ -150,9 +150,10 @@ func isPrescribed(hash *source.Node) bool {
 		hasWord(opening(hash.Enclosing(source.Func)), "nonce realm challenge scramble legacy")
 }
 
-// isLoginField reports whether a hash is a field that a client sends, in the form that the other side demands.
+// isLoginField reports whether a hash is a field or a token that a client sends, in the form that the other side demands.
 func (p *pass) isLoginField(hash call) bool {
-	return outermost(hash.Node).Parent().Is(source.Pair) && p.importOf("requests httpx urllib axios got node-fetch") != nil &&
+	whole := outermost(hash.Node)
+	return (whole.Parent().Is(source.Pair) || endsIn(whole.Target().Word(), "token signature sig auth")) && p.importOf("requests httpx urllib axios got node-fetch") != nil &&
 		p.importOf("flask django fastapi sqlalchemy express fastify koa next") == nil && len(p.queries()) == 0
 }
 

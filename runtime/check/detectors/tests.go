@@ -67,7 +67,7 @@ func trivialAssertions(p *pass) {
 		title := fn.Parent().Child(source.Arg).Word() + " " + fn.Word()
 		isMark := isConditional(assertion) || assertion.Enclosing(source.Try, source.Func).Is(source.Try) ||
 			hasWord(title, "not without") && hasWord(title, "crash crashing throw throwing raise panic") ||
-			p.isArgued(assertion, "because cannot without") || p.isRemarked(assertion.Span(), func(comment string) bool { return mentions(comment, "throw crash panic raise") }) ||
+			p.isArgued(assertion, "because cannot without due") || p.isRemarked(assertion.Span(), func(comment string) bool { return mentions(comment, "throw crash panic raise") }) ||
 			len(p.usesOf("plan"))+len(p.usesOf("assertions")) > 0 && fn != nil
 		p.reportOrNote(!isMark && !strings.Contains(p.Path, ".test-d."), outermost(assertion), "This assertion cannot fail")
 	}
@@ -108,7 +108,7 @@ func emptyTests(p *pass) {
 		case p.isDamaged(test.Func):
 		case !hasCode:
 			// Fixtures, decorators and doctests may do the work, or an override may switch it off.
-			isBare := len(test.Func.Decorators()) == 0 && !p.isExplained(test.Func) && !p.isArgued(test.At, "because prevents only so") && !body.First().Is(source.String) &&
+			isBare := len(test.Func.Decorators()) == 0 && !p.isExplained(test.Func) && !p.isArgued(test.At, "because prevents only so nothing compiles") && !body.First().Is(source.String) &&
 				(p.Language != source.Python || test.Func.Child(source.Param) == nil && len(p.usesOf(test.Name)) == 1)
 			p.reportOrNote(isBare, test.At, "The test has no code, and so always passes")
 		case len(p.assertionsIn(body)) == 0 && !body.Has(p.mayAssert):

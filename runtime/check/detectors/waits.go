@@ -102,7 +102,7 @@ func (p *pass) awaitsEvent(c call, wait, test *source.Node) bool {
 		return false // The wait says how long something is to run.
 	}
 	if len(p.assertionsIn(check)) > 0 && !check.Child(source.Value).Is(source.Func) {
-		return !expectsNothing(check) && !p.repeats(check, wait)
+		return !expectsNothing(check) && !p.repeats(check, wait) && !expectsSame(check, wait)
 	}
 	// A browser's driver can wait for anything, and a short test has no room for a schedule.
 	return c.word == "waitForTimeout" || c.name == "cy.wait" || p.isShort(test, shortTest)
@@ -114,7 +114,7 @@ func isRead(n *source.Node) bool {
 }
 
 func endsRun(n *source.Node) bool {
-	return n.Is(source.Call) && hasWord(n.Word(), "close shutdown stop cancel kill")
+	return n.Is(source.Call) && hasWord(n.Word(), "close shutdown stop cancel kill pause resume")
 }
 
 // repeats reports whether a check, or the reading for one, was made just before a wait too. Then the test is about what time alone does.
@@ -125,6 +125,17 @@ func (p *pass) repeats(n, wait *source.Node) bool {
 	}
 	before := p.Text[:p.withCommentsAbove(wait.Span()).Start]
 	return text != "" && strings.HasSuffix(strings.TrimRight(before, "; \t\r\n"), text)
+}
+
+// expectsSame reports whether a check takes a reading again, and wants it to equal the one from before a wait.
+func expectsSame(check, wait *source.Node) bool {
+	claim := cmp.Or(check.Child(source.Cond), check)
+	text := opening(claim)
+	wantsChange := hasWord(text, "not greater less above below") || mentions(text, "< > +") || strings.Contains(text, "!=") != check.Is(source.If)
+	return !wantsChange && claim.Has(func(n *source.Node) bool {
+		earlier := n.Resolve()
+		return n.Is(source.Ident) && earlier.Is(source.Call, source.Member) && earlier.Span().End < wait.Span().Start && strings.Contains(text, earlier.Text())
+	})
 }
 
 // isAboutTime reports whether a test is named for the passing of time, or measures it.
