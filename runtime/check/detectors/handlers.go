@@ -88,13 +88,13 @@ func (p *pass) losesWork(try *source.Node) bool {
 			continue
 		}
 		if hasWord(n.Word(), "save write store persist insert commit send post put publish upload download fetch notify charge pay refund submit load") ||
-			within(n.Called(), "axios requests httpx") {
+			within(n.Called(), "axios requests httpx") || n.Parent().Is(source.Await) && n.Word() == "get" && n.Child(source.Arg).Is(source.String) {
 			return true
 		}
 		callee := n.Child(source.Callee).Resolve()
 		isOwn := strings.HasPrefix(n.Word(), "_") || oneOf(callee.Child(source.Receiver).Text(), "self this")
 		if !answers && (hasWord(n.Word(), "sync process create update delete parse loads read json refresh connect") || n.Parent().Is(source.Await) ||
-			isJob && !isOwn && slices.ContainsFunc(append(n.List(source.Arg), callee), isGiven)) {
+			isJob && !isOwn && (n.IsStatement() && !callee.Is(source.Member) || slices.ContainsFunc(append(n.List(source.Arg), callee), isGiven))) {
 			return true
 		}
 	}

@@ -56,7 +56,7 @@ func undeclaredImports(p *pass) {
 	}
 }
 
-// isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, a Python package of its maintainers' scripts, or in Go one such as _tools.
+// isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, one such as release_scripts, or in Go one such as _tools.
 func isAside(file string) bool {
 	dir := "/" + path.Dir(file) + "/"
 	return dir != "/./" && strings.Contains(dir, "/.") || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
