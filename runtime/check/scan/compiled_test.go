@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	fault      = "export const f = (code) => eval(code)\n"
+	fault      = "export const f = (req) => eval(req.body)\n"
 	withMap    = fault + "//# sourceMappingURL=a.js.map\r\n"
 	withHelper = fault + `Object.defineProperty(exports, "__esModule", { value: true })` + "\n"
 )
