@@ -54,6 +54,8 @@ var (
 		return regexp.MustCompile(`\b(?:nosec|nosemgrep|NOSONAR|noqa|nolint|(?:es|ox)lint-disable|biome-ignore|pylint: *disable|pragma: *allowlist|` +
 			`skipcq|revive:disable|deno-lint-ignore|tslint:disable|jshint|sourcery skip|gitleaks:allow|(?:type|pyright|lint|gocyclo|gocognit): *ignore)\b.*`)
 	})
+	// ruleOff matches a rule that ESLint's inline configuration switches off, as in /* eslint complexity: off */.
+	ruleOff = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w-]+)["']?\s*:[\s\["']*(?:off|0)\b`) })
 	// wideDirective matches one that holds from there on, or with "enable" ends such a stretch.
 	wideDirective = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:/\*\s*(?:es|ox)lint-(?:disable|enable)[\s*]|# *pylint: *(?:disable|enable) *=|# *(?:ruff|flake8): *noqa|` +
@@ -100,6 +102,10 @@ func (p *pass) isInWaivedStretch(offset int) bool {
 	if !known {
 		for _, comment := range p.Comments {
 			text := p.Slice(comment)
+			if p.switchesOff(text) { // It holds for the whole file.
+				switches = []int{-1}
+				break
+			}
 			// An indented one is about its own block.
 			if (comment.Start == 0 || p.Text[comment.Start-1] == '\n') && wideDirective().MatchString(text) {
 				isOn := len(switches)%2 == 1
@@ -112,6 +118,14 @@ func (p *pass) isInWaivedStretch(offset int) bool {
 		p.waiverSwitches[p.detector.ID] = switches
 	}
 	return sort.SearchInts(switches, offset)%2 == 1
+}
+
+func (p *pass) switchesOff(comment string) bool {
+	rules, ok := strings.CutPrefix(comment, "/*")
+	if rules = strings.TrimSpace(rules); !ok || !strings.HasPrefix(rules, "eslint ") && !strings.HasPrefix(rules, "eslint\n") {
+		return false
+	}
+	return slices.ContainsFunc(ruleOff().FindAllStringSubmatch(rules, -1), func(rule []string) bool { return p.namesMatter(rule[1]) })
 }
 
 // isSaidToBeMeant reports whether a comment at a statement says that it is there on purpose.

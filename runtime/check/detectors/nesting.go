@@ -5,6 +5,9 @@ import "snapback/runtime/check/source"
 // mostRepeats is how many small branches of one shape count, side by side. Any more are the rest of a list.
 const mostRepeats = 2
 
+// shapePrime mixes the parts of a shape.
+const shapePrime = 1099511628211
+
 // knot describes the branches within a piece of code.
 type knot struct {
 	// shape is the same for pieces that branch alike.
@@ -14,18 +17,17 @@ type knot struct {
 	weight int
 }
 
-// isTangled reports whether a function's branches lie within each other, apart from the rows that are left out.
-func (p *pass) isTangled(fn *source.Node, leftOut map[*source.Node]bool, isHuge bool) bool {
+// isTangled reports whether a function's branches lie so deep within each other that its lists are no excuse.
+func (p *pass) isTangled(fn *source.Node, weight int, isHuge bool) bool {
 	least := p.threshold("maxComplexity")
 	// A smaller function needs more, and so does one whose purpose is to go through fields one by one.
 	if !isHuge || hasWord(nameOf(fn).Word(), "validate verify marshal unmarshal serialize deserialize encode decode options flags config settings") {
 		least *= 2
 	}
-	return float64(p.knotIn(fn, 0, leftOut).weight) >= least
+	return float64(weight) >= least
 }
 
 func (p *pass) knotIn(n *source.Node, depth int, leftOut map[*source.Node]bool) (k knot) {
-	const prime = 1099511628211
 	repeats := map[uint64]int{}
 	for child := range n.Children() {
 		if child.First() == nil || child.Is(source.Func) || leftOut[child] || p.passesError(child) {
@@ -34,12 +36,12 @@ func (p *pass) knotIn(n *source.Node, depth int, leftOut map[*source.Node]bool) 
 		var inner knot
 		if nests(child) {
 			inner = p.knotIn(child, depth+1, leftOut)
-			inner = knot{inner.shape*prime + uint64(child.Kind()), inner.branches + 1, inner.weight + depth*depth}
+			inner = knot{inner.shape*shapePrime + uint64(child.Kind()), inner.branches + 1, inner.weight + depth*depth}
 		} else if inner = p.knotIn(child, depth, leftOut); inner.branches == 0 {
 			continue
 		}
 		if repeats[inner.shape]++; repeats[inner.shape] <= mostRepeats || inner.branches > mostRowPaths || child.Is(source.Case) {
-			k = knot{(k.shape+1)*prime ^ inner.shape, k.branches + inner.branches, k.weight + inner.weight}
+			k = knot{(k.shape+1)*shapePrime ^ inner.shape, k.branches + inner.branches, k.weight + inner.weight}
 		}
 	}
 	return k

@@ -18,10 +18,10 @@ var (
 				`\b(?:mostly|largely|originally|initially|partly|partially|heavily) )`
 			repository = `<?(?:https?://)?(?:www\.)?(?:github\.com|gist\.|gitlab\.com|golang\.org|stackoverflow\.com)`
 		)
-		return regexp.MustCompile(`\b(?:adapted|(?:back)?ported|vendored|vendorized) (?:\w+ ){0,3}from\b|\b(?:was|were) (?:forked|borrowed) from\b|` +
-			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived|forked|borrowed) (?:\w+ ){0,3}from\b|` +
+		return regexp.MustCompile(`\b(?:adapted|(?:back)?ported|vendored|vendorized) (?:\w+ ){0,3}from\b|\boriginally from https?:|\b(?:was|were) (?:forked|borrowed) from\b|` +
+			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived|forked|borrowed)(?:/\w+)* (?:\w+ ){0,3}from\b|` +
 			`(?:^|\b(?:a|an|is) )(?:\w+ )?(?:fork|backport|adaptation|(?:direct|go|python|javascript|js|typescript) (?:port|translation)) of\b|\b(?:is|provides) a port of\b|` +
-			subject + `(?:modified|patched|vendored|stripped.down|trimmed) (?:version|copy) of\b|` +
+			subject + `(?:modified|patched|vendored|inlined|stripped.down|trimmed) (?:version|copy) of\b|` +
 			`\b(?:based on|from|copy of|port of|fork):? ` + repository + `\S*/` + `|\b(?:is|was|been) vendored\b|` +
 			`\bthis (?:file|code|implementation) (?:is|was) (?:\w+ )?based (?:\w+ )?(?:on|off)\b`)
 	})

@@ -12,9 +12,8 @@ func sizeDetectors() []Detector {
 	return []Detector{{
 		ID: "god-function", Name: "Oversized function", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
 		Description: "A function is too long, has too many branches or takes too many parameters. Comments, docstrings and blank lines " +
-			"do not count. It is a warning at twice the complexity, at twice the length with too much complexity, at one and a half times " +
-			"the complexity if it nests deeply, or past a limit that you set. " +
-			"It is info if its branches hardly nest, as in a table or a list of checks, or if a comment gives a reason for its size.",
+			"do not count. It is a warning at one and a half times the complexity, at twice the length with too much complexity, " +
+			"or past a limit that you set. It is info if it is mostly a flat table or a list of like checks, or if a comment gives a reason for its size.",
 		Suggestion: "Split it into functions that each do one thing.",
 		Thresholds: map[string]float64{"maxLines": 50, "maxComplexity": 15, "maxParams": 5},
 		run:        godFunctions,
@@ -107,11 +106,15 @@ func (p *pass) isLarge(complexity, lines int, times float64) bool {
 // A function is huge at twice the limit, and large from here.
 const largeTimes, hugeTimes = 1.5, 2
 
-// isMoreThanLists reports whether a function is large even without the rows of its tables, and its branches nest.
+// isMoreThanLists reports whether a function is large without the rows of its tables, and its branches vary or nest deeply.
 func (p *pass) isMoreThanLists(fn *source.Node) bool {
 	rows := p.flatRows(fn)
 	complexity, lines := p.measure(fn, rows)
-	return p.isLarge(complexity, lines, largeTimes) && p.isTangled(fn, rows, p.isLarge(complexity, lines, hugeTimes))
+	varied, weight := 1+p.decisionsIn(fn, rows).paths, p.knotIn(fn, 0, rows).weight
+	if isMostlyLists := varied*3 < complexity*2; !isMostlyLists && weight > 0 && p.isLarge(varied, lines, largeTimes) {
+		return true
+	}
+	return p.isLarge(complexity, lines, largeTimes) && p.isTangled(fn, weight, p.isLarge(complexity, lines, hugeTimes))
 }
 
 func godFunctions(p *pass) {

@@ -58,6 +58,28 @@ func TestOnlyNestedBranchesWarn(t *testing.T) {
 	}
 }
 
+func TestVariedBranchesWarn(t *testing.T) {
+	const (
+		rules = "if (a.x && a.y) go()\nif (a.x) go()\nelse if (a.y || a.z) stop()\nif (a.z) { if (a.w) go() }\n"
+		step  = "for (x of a) if (x) go()\ngo()\n"
+	)
+	for _, c := range []struct {
+		name, body string
+		want       finding.Severity
+	}{
+		{"rules", strings.Repeat(rules, 4), finding.Warning},
+		{"fewer rules", strings.Repeat(rules, 3), finding.Info},
+		{"fewer rules and a list", strings.Repeat(rules, 3) + strings.Repeat(guards, 5), finding.Info},
+		{"rules in a far longer list", strings.Repeat(rules, 4) + strings.Repeat("if (a.v) go()\n", 20), finding.Info},
+		{"loops of one shape", strings.Repeat(step, 12), finding.Warning},
+		{"nothing within anything", strings.Repeat("if (a.x && a.y) go()\nelse stop()\n", 12), finding.Info},
+	} {
+		if got := levelOf(t, "a.js", "function f(a) {"+c.body+"}"); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
 func TestCommentsExplainASize(t *testing.T) {
 	body := strings.Repeat(guards, 20) + knots + "}"
 	for comment, want := range map[string]finding.Severity{
@@ -72,6 +94,10 @@ func TestCommentsExplainASize(t *testing.T) {
 		"// https://url.spec.whatwg.org/#parsing":                    finding.Info,
 		"// Implements the matching algorithm of RFC 4647.":          finding.Info,
 		"// Intentionally kept as one function.":                     finding.Info,
+		"/* eslint complexity: off */\n":                             finding.Info,
+		`/*eslint no-var: 2, "complexity": [0, 9]*/`:                 finding.Info,
+		`/* eslint no-var: 0, complexity: ["error", 90] */`:          finding.Warning,
+		"// eslint complexity: off":                                  finding.Warning,
 		"// skipcq: JS-0002":                                         finding.Warning,
 		"//revive:disable:cyclomatic\n//revive:enable:cyclomatic\n":  finding.Warning,
 		"// The name is copied from the request.":                    finding.Warning,

@@ -10,52 +10,24 @@ import (
 	"snapback/runtime/check/source"
 )
 
-// trace is what a compiler left in a script.
-type trace uint8
-
-const (
-	noTrace trace = iota
-	// dense code has no blank lines, which compilers drop.
-	dense
-	// helpers may also be in code that was compiled once and is now kept by hand.
-	helpers
-	sourceMap
-)
-
-func traceIn(file *source.File) trace {
-	if file.Language != source.JavaScript {
-		return noTrace
-	}
-	if slices.ContainsFunc(file.Comments[max(len(file.Comments)-2, 0):], func(comment source.Span) bool {
-		return strings.HasPrefix(strings.TrimLeft(file.Slice(comment), "/*"), "# sourceMappingURL=")
-	}) {
-		return sourceMap
-	}
-	if slices.ContainsFunc([]string{
-		`Object.defineProperty(exports, "__esModule"`, "Object.defineProperty(exports, '__esModule'", "exports.__esModule = true",
-		"function _interopRequire", "function _classCallCheck(", "function _extends(", "@babel/runtime/helpers/", "@swc/helpers/", `"@babel/helpers - `,
-		"(this && this.__", "var __defProp =", "/* @__PURE__ */ jsx", "/*#__PURE__*/React.", "/*#__PURE__*/_jsx",
-	}, func(helper string) bool { return strings.Contains(file.Text, helper) }) {
-		return helpers
-	}
-	const leastLines, linesPerBlank = 60, 100
-	if lines := strings.Count(file.Text, "\n"); lines >= leastLines && (strings.Count(file.Text, "\n\n")+strings.Count(file.Text, "\n\r\n"))*linesPerBlank < lines {
-		return dense
-	}
-	return noTrace
-}
-
 // builds tells compiled scripts from those written by hand, among the files of one request.
 type builds struct {
 	tree   *layout.Tree
 	chosen choice
 	// mirrors holds, for each folder at the top of a package, its scripts that have a source less those that have none.
 	mirrors map[string]int
+	// scripts and traced count, for each such folder, its scripts and those with a hint or more.
+	scripts, traced map[string]int
+	outputs         map[*layout.Package][]output
+	lines           map[string]int
 }
 
 // skipCompiled marks the compiled scripts that were not asked for by name. files is in the order of chosen.files.
 func (s *Scanner) skipCompiled(chosen choice, files []File) {
-	b := builds{layout.New(s.root.FS(), slices.Concat(chosen.files, chosen.manifests)), chosen, map[string]int{}}
+	b := builds{
+		tree: layout.New(s.root.FS(), slices.Concat(chosen.files, chosen.manifests)), chosen: chosen,
+		mirrors: map[string]int{}, scripts: map[string]int{}, traced: map[string]int{}, outputs: map[*layout.Package][]output{}, lines: map[string]int{},
+	}
 	var scripts []script
 	for i := range files {
 		if files[i].Language != source.JavaScript {
@@ -63,6 +35,11 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 		}
 		placed := b.place(&files[i])
 		scripts = append(scripts, placed)
+		b.lines[placed.Path] = placed.lines
+		b.scripts[placed.folder]++
+		if placed.trace >= hint {
+			b.traced[placed.folder]++
+		}
 		if placed.source != "" {
 			b.mirrors[placed.folder]++
 		} else {
@@ -97,6 +74,9 @@ func (b builds) place(file *File) script {
 		// A build may hold a package.json that only sets the type of its modules.
 		if manifest := path.Join(dir, "package.json"); b.tree.Has(manifest) && (dir == "." || b.tree.Package(manifest).Name != "") {
 			s.pkg = b.tree.Package(manifest)
+			if _, known := b.outputs[s.pkg]; !known {
+				b.outputs[s.pkg] = outputsOf(b.tree, s.pkg)
+			}
 			break
 		}
 	}
@@ -146,16 +126,41 @@ func (b builds) isNamed(s script) bool {
 	})
 }
 
-// isCompiled takes a source map as proof. Any other sign needs a second.
+// isCompiled needs proof, or two signs.
 func (b builds) isCompiled(s script) bool {
-	if s.trace == sourceMap {
+	if s.trace == proof || b.isOutput(s) || b.isAmongCompiled(s) || b.hasTwin(s) {
 		return true
 	}
 	isDeclared := b.tree.Has(layout.Stem(s.Path) + ".d.ts")
 	if s.source == "" {
-		return s.trace == helpers && (isDeclared || s.isPublished()) || s.trace == dense && isDeclared || s.isPublished() && b.isOneOfTwoBuilds(s)
+		return s.trace == hint && (isDeclared || s.isPublished()) || s.trace == dense && isDeclared || s.isPublished() && b.isOneOfTwoBuilds(s)
 	}
-	return s.trace == helpers || isDeclared && layout.IsTypeScript(s.source) || b.mirrors[s.folder] > 1 && s.isPublished()
+	return s.trace == hint || isDeclared && layout.IsTypeScript(s.source) || b.mirrors[s.folder] > 1 && s.isPublished()
+}
+
+// isOutput allows for a folder that also holds scripts written by hand.
+func (b builds) isOutput(s script) bool {
+	return slices.ContainsFunc(b.outputs[s.pkg], func(out output) bool {
+		return out.path == s.Path || layout.Within(s.Path, out.path) && (out.lacksInput || s.source != "" || s.trace >= hint || s.trace != noTrace && s.isPublished())
+	})
+}
+
+// isAmongCompiled reports whether so many scripts of a folder have traces that this one merely needed no rewriting.
+func (b builds) isAmongCompiled(s script) bool {
+	const least = 3
+	traced, all := b.traced[s.folder], b.scripts[s.folder]
+	return s.folder != "" && traced >= least && (s.trace != noTrace && traced*3 >= all || traced*2 > all && s.isPublished())
+}
+
+// hasTwin reports whether a long script is there again, at about its length, in another format of module.
+func (b builds) hasTwin(s script) bool {
+	const leastLines = 200
+	return s.lines >= leastLines && slices.ContainsFunc([]string{".js", ".cjs", ".mjs"}, func(extension string) bool {
+		twin := layout.Stem(s.Path) + extension
+		return twin != s.Path && isNear(s.lines, b.lines[twin]) && slices.ContainsFunc(s.pkg.EntryPoints(), func(entry string) bool {
+			return path.Join(s.pkg.Dir, entry) == twin
+		})
+	})
 }
 
 // isOneOfTwoBuilds reports whether a script is below lib/esm or the like, and again below lib/cjs.

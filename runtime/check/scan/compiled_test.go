@@ -4,6 +4,7 @@ package scan
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -45,6 +46,51 @@ func TestCompiledCopiesAreSkipped(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCompilersAreKnownWithoutTheirSources(t *testing.T) {
+	const (
+		published = `{"name": "p", "main": "lib/a.js"}`
+		optional  = "var _a; go((_a = a) === null || _a === void 0 ? void 0 : _a.b)\n"
+		helper    = "import _extends from '@babel/runtime-corejs3/helpers/extends'\n"
+		twoHabits = withHelper + optional
+	)
+	dense, spaced := strings.Repeat("go();\n", 80), strings.Repeat("go()\n\n", 120)
+	tight := fault + strings.Repeat("go()\n\n// Next.\n", 30)
+	const tsc = "function g() {\n    if (a) {\n    }\n    else {\n    }\n    return 1;\n}\n"
+	declaring := func(script string) string {
+		return `{"name": "p", "devDependencies": {"@babel/runtime-corejs3": "1"}, "scripts": {"build": "` + script + `"}}`
+	}
+	expectReported(t, []placeCase{
+		{"two habits", []string{
+			"package.json", declaring(""), "a.js", twoHabits, "b.js", helper + fault + "var A = /*#__PURE__*/function () {}()",
+			"c.js", withHelper + ";(0, _b.go)(1)", "d.js", fault + optional + dense, "e.umd.js", withHelper,
+			"f.js", withHelper + "import { a as one, b as two } from './b.js'",
+		}, nil, nil},
+		{"one habit", []string{"a.js", fault + optional, "b.js", withHelper + ";(0, eval)('1'); const _v = /*#__PURE__*/ new V()"}, nil, []string{"a.js", "b.js"}},
+		{"habits that are only spoken of", []string{"package.json", published, "lib/a.js", fault + "emit(`" + twoHabits + "`)\n// var __defProp = Object.x"}, nil, []string{"lib/a.js"}},
+		{"a helper of one's own", []string{"package.json", published, "lib/a.js", fault + "function _interopDefault(m) {}"}, nil, []string{"lib/a.js"}},
+		{"asked for", []string{"a.js", twoHabits}, []string{"a.js"}, []string{"a.js"}},
+		{"wrappers", []string{
+			"a.js", fault + "var __defProp = Object.defineProperty", "b.js", fault + "load({1: [function (require, module, exports) {}]})",
+			"c.js", fault + "(global = typeof globalThis !== 'undefined' ? globalThis : global || self, global.c = factory())",
+			"d.js", fault + "if (typeof define === 'function' && define.amd) define(factory)",
+		}, nil, []string{"d.js"}},
+		{"chunks", []string{
+			"a-BObN4qe9.js", fault + "import './b-B0zdmtA4.js'", "c-settings.js", fault + "import './d-20240101.js'", "e-userList.js", fault + "import './f-oauth2Id.js'",
+		}, nil, []string{"c-settings.js", "e-userList.js"}},
+		{"TypeScript's layout", []string{"package.json", published, "lib/a.js", fault + dense + tsc, "lib/b.js", fault + dense, "tools/a.js", fault + dense + tsc}, nil, []string{"lib/b.js", "tools/a.js"}},
+		{"among compiled scripts", []string{"web/a.js", twoHabits, "web/b.js", twoHabits, "web/c.js", twoHabits, "web/d.js", tight, "web/e.js", fault + spaced, "own/d.js", tight}, nil, []string{"own/d.js", "web/e.js"}},
+		{"among published ones", []string{"package.json", published, "lib/a.js", twoHabits, "lib/b.js", twoHabits, "lib/c.js", twoHabits, "lib/e.js", fault}, nil, nil},
+		{"a build without its input", []string{"package.json", declaring("X=1 babel src --out-dir es && lint -d own"), "es/a.js", fault, "own/a.js", fault}, nil, []string{"own/a.js"}},
+		{"a build among own scripts", []string{
+			"package.json", declaring("babel src -d web; esbuild src/a.js --outfile=all.js; babel in -d ."), "src/a.js", "", "web/a.js", fault, "web/own.js", fault, "all.js", fault, "top.js", fault,
+		}, nil, []string{"top.js", "web/own.js"}},
+		{"twins", []string{
+			"package.json", `{"name": "p", "main": "a.js", "module": "a.mjs"}`, "a.js", fault + spaced, "a.mjs", fault + spaced, "b.js", fault + spaced, "b.mjs", fault + spaced,
+		}, nil, []string{"b.js", "b.mjs"}},
+		{"a parser", []string{"a.js", "/* Jison generated parser */\n" + fault, "b.js", "// Wraps the generated parser.\n" + fault}, nil, []string{"b.js"}},
+	})
 }
 
 func TestCompiledCopyNamesItsSource(t *testing.T) {

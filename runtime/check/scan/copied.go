@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -21,23 +22,34 @@ type credit struct {
 	Holder []string
 	// IsLicensed is set if it gives the terms on which others may use it.
 	IsLicensed bool
-	IsCopy     bool
+	// IsCopy is set if it names an original, and IsRelease if it is a library as that was published.
+	IsCopy, IsRelease bool
 }
 
 func creditIn(file *source.File, hasHits bool) credit {
 	head := preambleOf(file)
-	isRelease := file.Language == source.JavaScript && hasHits && release().MatchString(head) &&
-		(strings.HasPrefix(head, "/*!") || strings.Contains(head, "licen") && strings.Contains(head, "://github.com/"))
 	has := func(mark string) bool { return strings.Contains(head, mark) }
 	c := credit{
 		IsLicensed: has("licen") || has("redistribution") || has("permission is"),
-		IsCopy:     hasHits && (isRelease || detectors.SaysCopied(head)),
+		IsCopy:     hasHits && detectors.SaysCopied(head),
+		IsRelease:  hasHits && file.Language == source.JavaScript && isBanner(head, file.Path),
 	}
 	// Nobody else may use a file that reserves all rights and grants none, so it is the project's own.
 	if isPrivate := has("proprietary") || has("confidential") || has("all rights reserved") && !c.IsLicensed; !isPrivate {
 		c.Holder = holderIn(head)
 	}
 	return c
+}
+
+// isBanner reports whether a script's head has a version and, as only a release would, a mark for minifiers or a licence with its home or its name.
+func isBanner(head, file string) bool {
+	at := release().FindStringIndex(head)
+	if at == nil {
+		return false
+	}
+	line := head[strings.LastIndexByte(head[:at[0]], '\n')+1 : at[0]]
+	isNamed := strings.Contains(line, strings.ToLower(layout.Stem(path.Base(file))))
+	return strings.HasPrefix(head, "/*!") || strings.Contains(head, "licen") && (isNamed || strings.Contains(head, "://github.com/"))
 }
 
 // preambleOf returns the head of a file, and the comments among its imports that belong to no declaration.
@@ -104,34 +116,60 @@ type copies struct {
 	// authorsSign is set if files name so many other holders that they must be contributors.
 	authorsSign bool
 	licences    map[string]string
+	// inits holds the __init__.py of each folder.
+	inits map[string]*File
 }
 
-// spareCopies drops the findings about style from code that follows an original, unless it was asked for by name.
+// likeness says how surely a file is others' code, and so which findings it is spared.
+type likeness uint8
+
+const (
+	original likeness = iota
+	// adapted code is spared remarks on style.
+	adapted
+	// likelyCopy may be a contributor's own, so its risks are still reported.
+	likelyCopy
+	sureCopy
+)
+
+// spareCopies drops findings from others' code, unless it was asked for by name.
 func (s *Scanner) spareCopies(chosen choice, files []File) {
 	var c *copies
 	for i := range files {
 		file := &files[i]
-		kept := File{}
-		for at, f := range file.Findings {
-			if !inCategory(f.DetectorID, detectors.Quality) && !inCategory(f.DetectorID, detectors.Testing) {
-				kept.Findings, kept.keys = append(kept.Findings, f), append(kept.keys, file.keys[at])
-			}
-		}
-		if len(kept.Findings) == len(file.Findings) || chosen.names(file.Path) {
+		if len(file.Findings) == 0 || chosen.names(file.Path) {
 			continue
 		}
 		if c == nil {
 			c = newCopies(s.root.FS(), filepath.Base(s.ws.Root), files)
 		}
-		if sign := c.signOf(file, chosen.folders); sign != "" {
-			file.Findings, file.keys = kept.Findings, kept.keys
-			file.Status, file.Note = Partial, "partly checked: "+sign+", so it is taken for a copy and its style is not reported"
+		switch sign, like := c.signOf(file, chosen.folders); like {
+		case original:
+		case adapted:
+			file.keepOnly(sign+", so it is taken for a copy and its style is not reported", detectors.Security, detectors.Correctness)
+		case likelyCopy:
+			file.keepOnly(sign+", so it is taken for a copy and only its security is reported", detectors.Security)
+		case sureCopy:
+			file.skip(errors.New(sign + ", so it is taken for a copy"))
 		}
 	}
 }
 
+func (f *File) keepOnly(cause string, categories ...detectors.Category) {
+	kept := File{}
+	for at, found := range f.Findings {
+		if slices.ContainsFunc(categories, func(category detectors.Category) bool { return inCategory(found.DetectorID, category) }) {
+			kept.Findings, kept.keys = append(kept.Findings, found), append(kept.keys, f.keys[at])
+		}
+	}
+	if len(kept.Findings) < len(f.Findings) {
+		f.Findings, f.keys = kept.Findings, kept.keys
+		f.Status, f.Note = Partial, "partly checked: "+cause
+	}
+}
+
 func newCopies(fsys fs.FS, project string, files []File) *copies {
-	c := &copies{fsys: fsys, own: map[string]bool{}, licences: map[string]string{}}
+	c := &copies{fsys: fsys, own: map[string]bool{}, licences: map[string]string{}, inits: map[string]*File{}}
 	// Whoever signs one file in so many is the project's own. It takes more to contradict its licence.
 	share := 6
 	for _, word := range c.holderOf(".") {
@@ -153,6 +191,9 @@ func newCopies(fsys fs.FS, project string, files []File) *copies {
 	const mostOthers = 10
 	others := map[string]bool{}
 	for i := range files {
+		if path.Base(files[i].Path) == "__init__.py" {
+			c.inits[path.Dir(files[i].Path)] = &files[i]
+		}
 		if c.namesOthers(&files[i]) {
 			others[strings.Join(files[i].credit.Holder, " ")] = true
 		}
@@ -170,44 +211,61 @@ func (c *copies) namesOthers(file *File) bool {
 	return !slices.ContainsFunc(file.credit.Holder, func(word string) bool { return c.own[word] || slices.Contains(name, word) })
 }
 
-// signOf says what shows a file to be a copy, or returns "". The folders that were asked for show nothing.
-func (c *copies) signOf(file *File, asked []string) string {
-	if file.credit.IsCopy {
-		return "its head names an original"
+// signOf says what shows a file to be a copy. The folders that were asked for show nothing.
+func (c *copies) signOf(file *File, asked []string) (sign string, like likeness) {
+	if file.credit.IsRelease {
+		const banner = "its head is the banner of a release"
+		// A library may keep its banner in its own source.
+		names := slices.Concat(file.credit.Holder, nameWords(layout.Stem(path.Base(file.Path))))
+		if dir := path.Dir(file.Path); dir == "." || c.isPackage(dir) || layout.InFolder(file.Path, sourceTrees()...) ||
+			slices.ContainsFunc(names, func(word string) bool { return c.own[word] }) {
+			return banner, adapted
+		}
+		return banner, sureCopy
 	}
+	if file.credit.IsCopy {
+		sign, like = "its head names an original", adapted
+	}
+	signer := file
 	for dir := range layout.Parents(file.Path) {
 		if dir == "." || slices.Contains(asked, dir) || c.isPackage(dir) {
-			if slices.ContainsFunc(c.holderOf(dir), func(word string) bool { return slices.Contains(file.credit.Holder, word) }) {
-				return ""
+			if slices.ContainsFunc(c.holderOf(dir), func(word string) bool { return slices.Contains(signer.credit.Holder, word) }) {
+				return sign, like
 			}
 			break
 		}
 		// With no licence at the top, one in a folder just below may be the project's.
 		isInner := path.Dir(dir) != "." || c.licenceIn(".") != ""
 		if isInner && c.licenceIn(dir) != "" && !slices.ContainsFunc(c.holderOf(dir), func(word string) bool { return c.own[word] }) {
-			return dir + " has its own licence"
+			return dir + " has its own licence", likelyCopy
 		}
-		if holdsLibraries(dir, file.Language) {
-			return "it is in " + dir
+		if held := librariesIn(dir, file.Language); held != original {
+			return "it is in " + dir, held
+		}
+		// A Python package may be signed once, for all of its modules.
+		if init := c.inits[dir]; init != nil && c.knowsHolder && len(signer.credit.Holder) == 0 && dir == path.Dir(file.Path) && path.Dir(dir) != "." {
+			signer = init
 		}
 	}
-	if !c.authorsSign && c.namesOthers(file) && (c.knowsHolder || file.credit.IsLicensed) {
-		return "it has another copyright holder"
+	if !c.authorsSign && c.namesOthers(signer) && (c.knowsHolder || signer.credit.IsLicensed) {
+		return "it has another copyright holder", likelyCopy
 	}
-	return ""
+	return sign, like
 }
 
-// holdsLibraries knows the folders that usually hold others' code, but may be a project's own.
-func holdsLibraries(dir string, language source.Language) bool {
+// librariesIn knows the folders that usually hold others' code. A lib among a site's assets may be the project's own.
+func librariesIn(dir string, language source.Language) likeness {
 	name, parent := path.Base(dir), path.Base(path.Dir(dir))
 	isLib := func(name string) bool { return name == "lib" || name == "libs" }
 	switch {
 	case language == source.Python && slices.Contains([]string{"extern", "_extern", "externals", "_externals", "_external"}, name):
-		return true
+		return likelyCopy
 	case language == source.JavaScript && (isLib(name) && slices.Contains([]string{"static", "public", "assets", "www"}, parent) || isLib(parent) && name == "js"):
-		return true
+		return likelyCopy
+	case slices.Contains([]string{"3rdparty", "3rd_party", "3rd-party", "_thirdparty", "_third_party", "forked", "github.com", "golang.org"}, name) && parent != "src":
+		return sureCopy
 	}
-	return slices.Contains([]string{"3rdparty", "3rd_party", "3rd-party", "_thirdparty", "_third_party", "forked", "github.com", "golang.org"}, name) && parent != "src"
+	return original
 }
 
 // isPackage reports whether a folder has a manifest, as the members of a monorepo do beside their licences.

@@ -49,7 +49,8 @@ func isMinified(file *source.File) bool {
 var generatorLine = sync.OnceValue(func() *regexp.Regexp {
 	const tool = `(?:auto-?|auto |automatically |machine.|programmatically )`
 	return regexp.MustCompile(`(?m)^[\s/*#"!]*(?:code |parser |file )?` + tool + `?generated (?:automatically |code )?(?:from|by|with|using) |` +
-		`\b(?:this (?:file|module|code) (?:is|was|has been) ` + tool + `?|file (?:is|was) ` + tool + `)generated\b|^[\s/*#"!<]*` + tool + `generated(?: file| code)?[\s.!*>/"]*$`)
+		`\b(?:this (?:file|module|code) (?:is|was|has been) ` + tool + `?|file (?:is|was) ` + tool + `)generated\b|^[\s/*#"!<]*` + tool + `generated(?: file| code)?[\s.!*>/"]*$|` +
+		`^[\s/*#]*\w+ generated (?:parser|lexer)[\s.*/]*$`)
 })
 
 // firstDraft matches the marks of scaffolds and assistants, whose output is there to be edited.
@@ -120,7 +121,7 @@ func isBundle(file *source.File) bool {
 		return false
 	}
 	for _, loader := range []string{
-		"function __webpack_require__(", "},{}],", "var __commonJS =", "var __commonJSMin =",
+		"function __webpack_require__(", "},{}],", "var __commonJSMin =",
 		"function getDefaultExportFromCjs", "function createCommonjsModule", "var commonjsGlobal =",
 	} {
 		if strings.Contains(file.Text, loader) {
@@ -138,8 +139,7 @@ func hasBundlersNames(file *source.File) bool {
 	renamed := map[string]bool{}
 	for _, n := range file.All(source.Ident) {
 		name := n.Text()
-		if at := len(name) - 2; at > 1 && name[at] == '$' && '1' <= name[at+1] && name[at+1] <= '9' && n.Role() == source.Name ||
-			len(name) == 1 && n.Role() == source.Name && n.Parent().Syntax() == "import_specifier" && n.Next() != nil {
+		if at := len(name) - 2; at > 1 && name[at] == '$' && '1' <= name[at+1] && name[at+1] <= '9' && n.Role() == source.Name || isLetterImport(n) {
 			renamed[name] = true
 		}
 	}

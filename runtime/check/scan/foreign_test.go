@@ -102,6 +102,31 @@ func TestCopiesAreSparedRemarksOnStyle(t *testing.T) {
 	})
 }
 
+func TestSurerCopiesAreSparedMore(t *testing.T) {
+	const (
+		ours, theirs = "Copyright (c) 2020 Acme Inc.\n", "Copyright (c) 2011 Jo Bloggs\n"
+		banner       = "// Slider.js 1.2.3\n// Freely distributable under the MIT license.\n"
+		undeclared   = "import 'left-pad'\n"
+	)
+	expectReported(t, []placeCase{
+		{"a release", []string{"web/slider.js", banner + fault, "web/other.js", banner + sloppy}, nil, []string{"web/other.js"}},
+		{"the project's own release", []string{
+			"LICENSE", ours, "slider.js", banner + fault, "src/slider.js", banner + fault, "lib/slider.js", banner + "// " + ours + fault,
+		}, nil, []string{"lib/slider.js", "slider.js", "src/slider.js"}},
+		{"folders", []string{"3rdparty/a.js", fault, "static/lib/a.js", fault}, nil, []string{"static/lib/a.js"}},
+		{"another holder", []string{
+			"LICENSE", ours, "package.json", "{}", "a.js", "// " + theirs + undeclared, "b.js", "// " + theirs + fault, "c.js", "// Ported from six.\n" + undeclared,
+		}, nil, []string{"b.js", "c.js"}},
+		{"a package signed once", []string{
+			"LICENSE", ours, "p/in/__init__.py", "# " + theirs, "p/in/a.py", pySloppy, "p/in/b.py", "# " + ours + pySloppy, "p/c.py", pySloppy,
+		}, nil, []string{"p/c.py", "p/in/b.py"}},
+		{"heads", []string{
+			"a.js", "// This is an inlined version of left-pad.\n" + sloppy, "b.js", "// Originally from https://example.org/1\n" + sloppy,
+			"c.js", "// This code is copied/borrowed from left-pad.\n" + sloppy, "d.js", "// Lists users who are originally from Spain.\n" + sloppy,
+		}, nil, []string{"d.js"}},
+	})
+}
+
 func TestASparedCopySaysWhy(t *testing.T) {
 	gaps := scanAll(t, project(t, "a.js", "// Forked from left-pad.\n"+sloppy), Options{}).Gaps()
 	if len(gaps) != 1 || !strings.HasPrefix(gaps[0].Message, "partly checked: its head names an original") {
