@@ -7,17 +7,17 @@ type decisions struct {
 	// shape is the same for pieces that decide alike.
 	shape uint64
 	paths int
-	// isStep is set for a loop or an if with an else, which a list of checks or of optional fields does without.
-	isStep bool
 }
 
-// decisionsIn leaves out the rows of tables, Go's passing of errors, and lists of small pieces that decide alike.
+// decisionsIn leaves out the rows of tables, Go's passing of errors, and lists of pieces that decide alike.
 func (p *pass) decisionsIn(n *source.Node, leftOut map[*source.Node]bool) (d decisions) {
+	const guardShape = 0
 	isRow := n.Is(source.If) && leftOut[n.Child(source.Body)]
 	if addsPath(n) && !isRow {
-		d = decisions{uint64(n.Kind()) + 1, 1, n.Is(source.Loop) || n.Is(source.If) && n.Child(source.Else) != nil}
+		d = decisions{uint64(n.Kind()) + 1, 1}
 	}
-	repeats := map[uint64]int{}
+	type list struct{ items, paths int }
+	lists := map[uint64]list{}
 	for child := range n.Children() {
 		if child.First() == nil || child.Is(source.Func) || leftOut[child] || isRow && child.Role() == source.Cond || p.passesError(child) {
 			continue
@@ -26,15 +26,27 @@ func (p *pass) decisionsIn(n *source.Node, leftOut map[*source.Node]bool) (d dec
 		if inner.paths == 0 {
 			continue
 		}
-		if inner.paths <= mostRowPaths && !inner.isStep {
-			repeats[inner.shape]++
+		d = decisions{(d.shape+1)*shapePrime ^ inner.shape, d.paths + inner.paths}
+		if isGuard(child) {
+			inner.shape = guardShape
+		} else if inner.paths > mostRowPaths || child.Is(source.Loop) && inner.paths > 1 || child.Is(source.If) && child.Child(source.Else) != nil {
+			continue // It is a step of the work, however often it is repeated.
 		}
-		switch alike := repeats[inner.shape]; {
-		case alike < leastRows:
-			d.shape, d.paths = (d.shape+1)*shapePrime^inner.shape, d.paths+inner.paths
-		case alike == leastRows: // They prove to be a list.
-			d.paths -= (leastRows - 1) * inner.paths
+		lists[inner.shape] = list{lists[inner.shape].items + 1, lists[inner.shape].paths + inner.paths}
+	}
+	for _, l := range lists {
+		if l.items >= leastRows {
+			d.paths -= l.paths
 		}
 	}
 	return d
+}
+
+// isGuard recognises an if that does nothing but leave the function.
+func isGuard(n *source.Node) bool {
+	if !n.Is(source.If) || n.Child(source.Else) != nil {
+		return false
+	}
+	body := statements(n.Child(source.Body))
+	return len(body) == 1 && body[0].Is(source.Return, source.Throw)
 }

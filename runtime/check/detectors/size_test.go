@@ -72,6 +72,9 @@ func TestVariedBranchesWarn(t *testing.T) {
 		{"fewer rules and a list", strings.Repeat(rules, 3) + strings.Repeat(guards, 5), finding.Info},
 		{"rules in a far longer list", strings.Repeat(rules, 4) + strings.Repeat("if (a.v) go()\n", 20), finding.Info},
 		{"loops of one shape", strings.Repeat(step, 12), finding.Warning},
+		{"fewer rules and unlike guards", strings.Repeat(rules, 3) + "if (a) return\nif (a && b) throw c\nif (a || b || c) return\nif (d) return\nif (a && b && c && d) return", finding.Info},
+		{"fewer rules and a few guards", strings.Repeat(rules, 3) + "if (a) return\nif (a && b) throw c\nif (a || b || c) return", finding.Warning},
+		{"plain loops", rules + strings.Repeat("for (x of a) go()\n", 24), finding.Info},
 		{"nothing within anything", strings.Repeat("if (a.x && a.y) go()\nelse stop()\n", 12), finding.Info},
 	} {
 		if got := levelOf(t, "a.js", "function f(a) {"+c.body+"}"); got != c.want {

@@ -152,14 +152,18 @@ func (b builds) isAmongCompiled(s script) bool {
 	return s.folder != "" && traced >= least && (s.trace != noTrace && traced*3 >= all || traced*2 > all && s.isPublished())
 }
 
-// hasTwin reports whether a long script is there again, at about its length, in another format of module.
+// hasTwin reports whether a script is there again, at about its length, as a module of another format that is published.
+// One of the two may be written by hand, but hardly the CommonJS one or a huge one.
 func (b builds) hasTwin(s script) bool {
-	const leastLines = 200
-	return s.lines >= leastLines && slices.ContainsFunc([]string{".js", ".cjs", ".mjs"}, func(extension string) bool {
+	const leastLines, hugeLines = 100, 10000
+	if s.lines < hugeLines && (s.lines < leastLines || path.Ext(s.Path) != ".cjs") {
+		return false
+	}
+	return slices.ContainsFunc([]string{".js", ".cjs", ".mjs"}, func(extension string) bool {
 		twin := layout.Stem(s.Path) + extension
-		return twin != s.Path && isNear(s.lines, b.lines[twin]) && slices.ContainsFunc(s.pkg.EntryPoints(), func(entry string) bool {
+		return twin != s.Path && isNear(s.lines, b.lines[twin]) && (s.isPublished() || slices.ContainsFunc(s.pkg.EntryPoints(), func(entry string) bool {
 			return path.Join(s.pkg.Dir, entry) == twin
-		})
+		}))
 	})
 }
 

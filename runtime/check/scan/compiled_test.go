@@ -87,8 +87,14 @@ func TestCompilersAreKnownWithoutTheirSources(t *testing.T) {
 			"package.json", declaring("babel src -d web; esbuild src/a.js --outfile=all.js; babel in -d ."), "src/a.js", "", "web/a.js", fault, "web/own.js", fault, "all.js", fault, "top.js", fault,
 		}, nil, []string{"top.js", "web/own.js"}},
 		{"twins", []string{
-			"package.json", `{"name": "p", "main": "a.js", "module": "a.mjs"}`, "a.js", fault + spaced, "a.mjs", fault + spaced, "b.js", fault + spaced, "b.mjs", fault + spaced,
-		}, nil, []string{"b.js", "b.mjs"}},
+			"package.json", `{"name": "p", "main": "a.cjs", "module": "a.mjs"}`, "a.cjs", fault + spaced, "a.mjs", fault + spaced, "b.cjs", fault + spaced, "b.mjs", fault + spaced,
+		}, nil, []string{"a.mjs", "b.cjs", "b.mjs"}},
+		{"huge twins", []string{"package.json", published, "lib/a.js", fault + strings.Repeat(spaced, 50), "lib/a.mjs", fault + strings.Repeat(spaced, 50)}, nil, nil},
+		{"other layouts", []string{
+			"package.json", published, "lib/a.js", tight + "const {\n  a\n} = b", "lib/b.js", fault + dense + "go(`\n\n\n\n`)\nexport { f as g };\n",
+			"lib/c.js", "//#region src/c.ts\n" + fault, "lib/d.js", "//#region Routes\n" + fault, "lib/e.js", tight + "const {\n  a,\n} = b\nconst {\n  c\n} = " + strings.Repeat("long", 20),
+			"lib/f.js", fault + spaced + "export { f as g };", "lib/g.js", "", "lib/h.js", "", "lib/i.js", "", "lib/j.js", "",
+		}, nil, []string{"lib/d.js", "lib/e.js", "lib/f.js"}},
 		{"a parser", []string{"a.js", "/* Jison generated parser */\n" + fault, "b.js", "// Wraps the generated parser.\n" + fault}, nil, []string{"b.js"}},
 	})
 }

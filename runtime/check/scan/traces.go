@@ -32,16 +32,16 @@ func traceIn(file *source.File) trace {
 		return proof
 	}
 	habits := 0
-	for _, has := range []func(*source.File) bool{hasHelpers, marksExports, marksPureCalls, hasTemporaries, callsImportsUnbound, importsLetters, namesFormat} {
+	for _, has := range []func(*source.File) bool{hasHelpers, marksExports, marksPureCalls, hasTemporaries, callsImportsUnbound, importsLetters, namesFormat, marksModules} {
 		if has(file) {
 			habits++
 		}
 	}
-	spacing := spacingOf(file.Text)
+	spacing := spacingOf(file)
 	switch {
 	case habits > 1 || spacing == dense && habits > 0:
 		return proof
-	case habits > 0 || spacing == dense && isPrintedByTypeScript(file.Text):
+	case habits > 0 || spacing == dense && (isPrintedByTypeScript(file.Text) || endsInExports(file.Text)) || spacing != noTrace && isPrintedByBabel(file.Text):
 		return hint
 	}
 	return spacing
@@ -77,7 +77,7 @@ func hasHelpers(file *source.File) bool {
 	if hasCode(file, "function _interopRequire", "function _interop_require", "function _interopNamespace", "function _interopDefault (", "function _interopDefaultLegacy",
 		"function _classCallCheck(", "function _class_call_check(", "function _extends(", "function _objectSpread(",
 		"function _asyncToGenerator(", "function _inheritsLoose(", "function _toPropertyKey(", "function _slicedToArray(", "function _toConsumableArray(",
-		`"@babel/helpers - `, "(this && this.__", "tslib_1.__") {
+		`"@babel/helpers - `, "require$$0", "(this && this.__", "tslib_1.__") {
 		return true
 	}
 	return slices.ContainsFunc(file.Imports(), func(imported source.Imported) bool {
@@ -88,7 +88,8 @@ func hasHelpers(file *source.File) bool {
 }
 
 func marksExports(file *source.File) bool {
-	return hasCode(file, `Object.defineProperty(exports, "__esModule"`, "Object.defineProperty(exports, '__esModule'", "exports.__esModule = true")
+	return hasCode(file, `Object.defineProperty(exports, "__esModule"`, "Object.defineProperty(exports, '__esModule'", "exports.__esModule = true",
+		"Object.defineProperty(exports, Symbol.toStringTag")
 }
 
 // marksPureCalls leaves out the marks that people put before a constructor.
@@ -157,11 +158,27 @@ func endsInHash(name string) bool {
 	return changes >= leastChanges
 }
 
-// spacingOf returns dense, tight or noTrace.
-func spacingOf(text string) trace {
+// marksModules looks for the comment by which Rolldown names each file that it joins.
+func marksModules(file *source.File) bool {
+	return slices.ContainsFunc(file.Comments, func(comment source.Span) bool {
+		name, ok := strings.CutPrefix(strings.TrimSpace(file.Slice(comment)), "//#region ")
+		return ok && strings.Contains(name, "/") && !strings.Contains(name, " ") && source.LanguageOf(name) != ""
+	})
+}
+
+// spacingOf returns dense, tight or noTrace. A compiler keeps the blank lines within a string, so they do not count.
+func spacingOf(file *source.File) trace {
 	const leastLines, linesPerBlank = 60, 100
 	lines, blanks, beforeCode, wasBlank := 0, 0, 0, false
-	for line := range strings.Lines(text) {
+	texts, end := file.All(source.String), 0
+	for line := range strings.Lines(file.Text) {
+		for len(texts) > 0 && texts[0].Span().End <= end {
+			texts = texts[1:]
+		}
+		isInText := len(texts) > 0 && texts[0].Span().Start < end
+		if end += len(line); isInText {
+			continue
+		}
 		line = strings.TrimSpace(line)
 		if lines++; line == "" {
 			blanks++
@@ -184,4 +201,24 @@ func isPrintedByTypeScript(text string) bool {
 	has := func(mark string) bool { return strings.Contains(text, mark) }
 	return (has("    else {") || has("    catch (")) && has("    return ") && !has("} else") && !has("} catch") &&
 		strings.Count(text, ";")*4 > strings.Count(text, "\n") && !has("\n  }")
+}
+
+// isPrintedByBabel looks for three lines that take one name from an object, where a formatter would have used one.
+func isPrintedByBabel(text string) bool {
+	const mostBytes = 60
+	for part := range strings.SplitSeq(text, "const {\n") {
+		name, rest, _ := strings.Cut(part, "\n")
+		end, _, _ := strings.Cut(rest, "\n")
+		if len(name)+len(end) <= mostBytes && !strings.ContainsAny(name, ",\t") && strings.HasPrefix(strings.TrimLeft(end, " "), "} = ") {
+			return true
+		}
+	}
+	return false
+}
+
+// endsInExports reports whether the last line lists the exports, as a bundler's does.
+func endsInExports(text string) bool {
+	text = strings.TrimSpace(text)
+	last := text[strings.LastIndexByte(text, '\n')+1:]
+	return strings.HasPrefix(last, "export {") && strings.HasSuffix(last, "};")
 }
