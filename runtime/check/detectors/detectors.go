@@ -92,6 +92,8 @@ type Hit struct {
 	Key string
 	// Module is the import or dependency that [Project.Confirm] looks up.
 	Module string
+	// IsEdited says that the code may have just been written, so that its place does not show it to be meant.
+	IsEdited bool
 	// HasSetSeverity means that a [Rule] chose the severity, which [Project.Confirm] then leaves alone.
 	HasSetSeverity bool
 }

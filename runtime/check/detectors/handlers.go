@@ -83,6 +83,10 @@ func (p *pass) losesWork(try *source.Node) bool {
 	for n := range try.Child(source.Body).Own() {
 		answers = answers || returnsValue(n)
 	}
+	// One that only parses what it is given hides bad data, with nothing to show that this is meant.
+	if parsed := body[0].First(); len(body) == 1 && try.Next() == nil && oneOf(parsed.Called(), "JSON.parse json.loads") && isGiven(parsed.Child(source.Arg)) {
+		return true
+	}
 	for n := range try.Child(source.Body).Own() {
 		if !n.Is(source.Call) || try.Contains(n.Enclosing(source.If)) || hasWord(n.Word(), "wait sleep") {
 			continue

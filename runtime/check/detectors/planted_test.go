@@ -11,7 +11,13 @@ import (
 
 // A fault counts as found only at the level where its detector usually reports: info does not do for a warning.
 func TestPlantedFaultsAreFound(t *testing.T) {
-	files, planted := readCases(t, "testdata/planted.txtar")
+	for _, name := range []string{"planted", "planted-untuned"} {
+		t.Run(name, func(t *testing.T) { checkRecall(t, "testdata/"+name+".txtar") })
+	}
+}
+
+func checkRecall(t *testing.T, archive string) {
+	files, planted := readCases(t, archive)
 	isFound := map[string]bool{}
 	for _, hit := range confirmed(t, files, "\n") {
 		if d, _ := Find(hit.DetectorID); hit.Severity != finding.Info || d.Severity == finding.Info {

@@ -11,6 +11,7 @@ import (
 // there before it. Code that was merely moved or reformatted is not reported. The path is
 // workspace-relative; before is empty for a new file.
 func (s *Scanner) Introduced(path string, before, after []byte, options Options) File {
+	options.isEdit = true
 	file := s.Bytes(path, after, options)
 	if len(file.Findings) == 0 {
 		return file

@@ -60,6 +60,8 @@ type File struct {
 type Options struct {
 	// FactsOnly runs no detector.
 	FactsOnly bool
+
+	isEdit bool
 	// MinSeverity overrides the project's setting, whose default is warning.
 	MinSeverity finding.Severity
 	// Category, if set, leaves out the others.
@@ -207,6 +209,7 @@ func (s *Scanner) present(path string, a analysis, options Options) File {
 	floor := cmp.Or(options.MinSeverity, s.config.minSeverity)
 	accepted := s.baseline.accepted(path)
 	for _, hit := range a.Hits {
+		hit.IsEdited = options.isEdit
 		if !hit.Severity.AtLeast(floor) || !inCategory(hit.DetectorID, options.Category) || !s.project.Confirm(&hit.Hit) ||
 			!hit.Severity.AtLeast(floor) { // Confirm may have lowered it.
 			continue

@@ -117,3 +117,10 @@ func TestIntroducedLeavesOutWhatWasThere(t *testing.T) {
 	file := open(t, project(t)).Introduced("a.js", []byte("go()\neval( x )\n"), []byte("eval(y)\ngo()\neval(x);\n"), Options{})
 	expect(t, &Report{Files: []File{file}}, "a.js:1 dynamic-code-exec error")
 }
+
+func TestAnEditThatAddsEvalToALibraryIsReported(t *testing.T) {
+	const code = "export function total(formula) { return eval(formula) }\n"
+	ws := project(t, "package.json", `{"name": "sums", "exports": "./a.js"}`, "a.js", code)
+	expect(t, scanAll(t, ws, Options{}))
+	expect(t, &Report{Files: []File{open(t, ws).Introduced("a.js", nil, []byte(code), Options{})}}, "a.js:1 dynamic-code-exec error")
+}
