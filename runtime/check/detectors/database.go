@@ -227,7 +227,8 @@ func queriesInLoops(p *pass) {
 			variesInShape := q.sql != nil && slices.ContainsFunc(q.sql.holes, func(h hole) bool { return !h.isValue() && !isConstantName(h.value.Word()) })
 			isRare := q.Enclosing(source.Catch, source.Loop, source.Func).Is(source.Catch)
 			isSchema := readsCatalogue(opening(q.Node)) || q.sql != nil && readsCatalogue(q.sql.fixed)
-			p.reportOrNote(q.effect == reads && (q.word != "prepare" || oneOf(whole.Word(), "get all")) && !variesInShape && !isRare && !isSchema, q.Node, "%s queries the database once for each item of the loop", q.word)
+			p.reportOrNote(q.effect == reads && (q.word != "prepare" || oneOf(whole.Word(), "get all")) && !variesInShape && !isRare && !isSchema && !p.acceptsSlowness(q.Node),
+				q.Node, "%s queries the database once for each item of the loop", q.word)
 		}
 	}
 	for _, c := range p.calls() {

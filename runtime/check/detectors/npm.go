@@ -15,10 +15,10 @@ import (
 const Manifest = "package.json"
 
 type npmManifest struct {
-	Name                                                                  string
-	Bin, Private, Files, Exports, Types, Main                             json.RawMessage
-	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]string
-	PeerDependenciesMeta                                                  map[string]json.RawMessage
+	Name                                                                     string
+	Bin, Private, Files, Exports, Types, Main, Keywords, Repository, Scripts json.RawMessage
+	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies    map[string]string
+	PeerDependenciesMeta                                                     map[string]json.RawMessage
 
 	// isBroken means that what it declares is unknown.
 	isBroken bool
@@ -49,6 +49,11 @@ func (m *npmManifest) isLibrary() bool {
 	return string(m.Private) != "true" && (m.Exports != nil || m.Types != nil || m.PeerDependencies != nil || m.Main != nil && m.Files != nil)
 }
 
+// isAdvertised reports whether a package that has only a main is described for a registry, and is not started as an application is.
+func (m *npmManifest) isAdvertised() bool {
+	return string(m.Private) != "true" && m.Main != nil && m.Repository != nil && strings.Contains(string(m.Keywords), `"`) && !strings.Contains(string(m.Scripts), `"start"`)
+}
+
 // isProgram reports whether the package around a file installs a command.
 func (p *Project) isProgram(file string) bool {
 	for dir := range layout.Parents(file) {
@@ -66,6 +71,8 @@ func (p *Project) npmLacks(file, specifier string) bool {
 			if found = true; m.declares(name) {
 				return false
 			}
+		} else if !found && p.folder(dir).names["node_modules"] && p.tree.Exists(path.Join(dir, "node_modules", name)) {
+			return false // No installer puts it below a package's top, so it is shipped.
 		}
 	}
 	first, _, _ := strings.Cut(specifier, "/")

@@ -3,6 +3,7 @@ package detectors
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,12 +17,40 @@ func (p *Project) isOptionalPart(file, needed string) bool {
 	if isNamed := len(needed) > 2 && mentions(path.Base(file), strings.ToLower(needed)) || inFolder(file, needed); isNamed && p.isPublished(file) {
 		return true
 	}
+	if source.LanguageOf(file).IsJS() {
+		return p.isOptIn(file)
+	}
 	top := p.topPackage(file)
 	if top == "" {
 		return false
 	}
 	core := p.folder(top).core()
 	return core != nil && !core[file]
+}
+
+// isOptIn reports whether a script is among a library's plug-ins, and the scripts next to their folder do not load them.
+func (p *Project) isOptIn(file string) bool {
+	plugins := ""
+	for dir := range layout.Parents(file) {
+		if m := p.folder(dir).npm(); m != nil {
+			return plugins != "" && (m.isLibrary() || m.isAdvertised()) &&
+				!slices.ContainsFunc([]string{path.Dir(plugins), path.Join(dir, "lib"), path.Join(dir, "src")}, func(near string) bool { return p.refersTo(near, "./"+path.Base(plugins)) })
+		}
+		if oneOf(path.Base(dir), "plugins extensions adapters integrations") {
+			plugins = dir
+		}
+	}
+	return false
+}
+
+// refersTo reports whether a script in a folder holds some text.
+func (p *Project) refersTo(dir, text string) bool {
+	for name := range p.folder(dir).names {
+		if source.LanguageOf(name).IsJS() && !strings.Contains(name, ".config.") && strings.Contains(p.text(dir, name), text) {
+			return true
+		}
+	}
+	return false
 }
 
 // isPublished reports whether a file is part of a library, which is written for other programs to call.

@@ -36,7 +36,9 @@ func (p *Project) Confirm(hit *Hit) bool {
 	case hit.DetectorID == DebugOutputID:
 		return !language.IsJS() || strings.HasSuffix(hit.Message, printsDebugLine) || !p.isProgram(hit.File)
 	case hit.DetectorID == dynamicCodeID:
-		hit.lowerIf(func() bool { return !hit.IsEdited && !strings.HasSuffix(hit.Message, runsInput) && p.isPublished(hit.File) })
+		hit.lowerIf(func() bool {
+			return !hit.IsEdited && !strings.HasSuffix(hit.Message, runsInput) && p.isPublished(hit.File)
+		})
 		return true
 	case hit.DetectorID == hallucinatedID:
 		return p.isUnproven(hit.File, hit.Module)

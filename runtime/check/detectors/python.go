@@ -93,6 +93,10 @@ func (m *pythonManifest) declares(module string) bool {
 			strings.ReplaceAll(name, "_", "") == strings.ReplaceAll(module, "_", "") {
 			return true
 		}
+		// atpublic and foo2. A longer prefix, as in aioredis, makes another package.
+		if prefix, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), module); ok && (oneOf(prefix, "py python") || prefix == "" || len(prefix) <= 2 && len(module) > 3) {
+			return true
+		}
 		for provider := range strings.FieldsSeq(providers) {
 			if strings.Contains(padded, "_"+provider+"_") {
 				return true

@@ -21,6 +21,7 @@ var (
 		return regexp.MustCompile(`\b(?:adapted|(?:back)?ported|vendored|vendorized) (?:\w+ ){0,3}from\b|\boriginally from https?:|\b(?:was|were) (?:forked|borrowed) from\b|` +
 			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived|forked|borrowed)(?:/\w+)* (?:\w+ ){0,3}from\b|` +
 			`(?:^|\b(?:a|an|is) )(?:\w+ )?(?:fork|backport|adaptation|(?:direct|go|python|javascript|js|typescript) (?:port|translation)) of\b|\b(?:is|provides) a port of\b|` +
+			`\b(?:partial|straight|faithful|rough|loose|minimal|simplified|line.by.line) port of\b|^(?:a )?port of (?:the )?(?:python|java|javascript|go|ruby|perl|php|rust|\w+\.(?:js|py))\b|` +
 			subject + `(?:modified|patched|vendored|inlined|stripped.down|trimmed) (?:version|copy) of\b|` +
 			`\b(?:based on|from|copy of|port of|fork):? ` + repository + `\S*/` + `|\b(?:is|was|been) vendored\b|` +
 			`\bthis (?:file|code|implementation) (?:is|was) (?:\w+ )?based (?:\w+ )?(?:on|off)\b`)
@@ -34,6 +35,15 @@ var (
 		return regexp.MustCompile(`\b(?:function|method) is (?:\w+ ){0,2}(?:long|large|big|complex) (?:because|on purpose|by design|for|to)\b|` +
 			`\b(?:intentionally|deliberately|purposely|necessarily) (?:\w+ ){0,2}(?:long|large|monolithic|complex|inlined?|unrolled|(?:one|single) (?:function|method))\b|` +
 			`\b(?:inlin|unroll)(?:e|ed|ing)?\b[^.]{0,60}\b(?:for (?:speed|perf|efficiency)|overhead)|\b(?:do not|don't) (?:split|refactor) this (?:function|method)`)
+	})
+	// slowRemark accepts that code is slow.
+	slowRemark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:speed|performance|efficiency) (?:does not|doesn't|is not|isn't) (?:\w+ )?(?:matter|important|critical|concern|issue|priority)\b|` +
+			`(?:\bnot|n't) (?:(?:trying|meant|need|have|needed) to be (?:fast|performant|efficient)|performance.(?:critical|sensitive))\b`)
+	})
+	// laterRemark says that a stub is kept on purpose.
+	laterRemark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:keep|keeping|kept|reserved|left|placeholder) (?:(?:it|this|here|empty) )*(?:for (?:the )?(?:later|future)|until)\b`)
 	})
 	// headRemark says, above a function, that it is tuned for speed or follows a published algorithm.
 	headRemark = sync.OnceValue(func() *regexp.Regexp {
@@ -87,6 +97,13 @@ func (p *pass) isSizeExplained(fn *source.Node) bool {
 	inner := p.CommentsIn(fn.Span())
 	return headRemark().MatchString(prose(doc)) || sizeRemark().MatchString(prose(doc)) ||
 		slices.ContainsFunc(inner, func(comment source.Span) bool { return sizeRemark().MatchString(prose(p.Slice(comment))) })
+}
+
+// acceptsSlowness reports whether a comment in or on the function round n says that speed does not matter.
+func (p *pass) acceptsSlowness(n *source.Node) bool {
+	fn := n.Enclosing(source.Func)
+	accepts := func(comment string) bool { return slowRemark().MatchString(prose(comment)) }
+	return fn != nil && (accepts(p.docOf(fn)) || p.hasComment(fn.Span(), accepts))
 }
 
 // Length alone shows nothing, as assistants narrate every step. An argument also has one of these words.

@@ -121,3 +121,22 @@ func TestCommentsExplainASize(t *testing.T) {
 		}
 	}
 }
+
+func TestFieldsAreRows(t *testing.T) {
+	const rules = "if (a.x && a.y) go()\nif (a.x) go()\nelse if (a.y || a.z) stop()\nif (a.z) { if (a.w) go() }\n"
+	for _, c := range []struct {
+		row   string
+		times int
+		want  finding.Severity
+	}{
+		{"if ('x' in a) { b.x = a.x } else { b.x ??= null }\n", 20, finding.Info},
+		{"if ('x' in a) { b.x = a.x } else { b.y = null }\n", 20, finding.Warning},
+		{"b.x = read(a, 4)\n", 100, finding.Info},
+		{"b.x = a\n", 100, finding.Warning},
+		{"send(a, 4)\n", 100, finding.Warning},
+	} {
+		if got := levelOf(t, "a.js", "function f(a) {"+strings.Repeat(rules, 3)+strings.Repeat(c.row, c.times)+"}"); got != c.want {
+			t.Errorf("%q: got %s, want %s", c.row, got, c.want)
+		}
+	}
+}

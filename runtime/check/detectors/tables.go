@@ -1,6 +1,7 @@
 package detectors
 
 import (
+	"slices"
 	"strings"
 
 	"snapback/runtime/check/source"
@@ -12,6 +13,9 @@ const (
 	mostRowPaths = 3
 	mostRowLines = 20
 )
+
+// leastFields is how many fields set from a call or an index make a block a decoder's table.
+const leastFields = 20
 
 // addsPath reports whether n is a branch. A switch counts once, as it reads like a table, and a default value not at all.
 func addsPath(n *source.Node) bool {
@@ -44,10 +48,16 @@ func rowsOf(n *source.Node) (rows []*source.Node) {
 			rows = bodiesOf(n, continuesChain)
 		}
 	case n.Is(source.Block, source.Switch, source.Object, source.Array):
+		var fields []*source.Node
 		for child := range n.Children() {
-			if n.Is(source.Object, source.Array) || child.Is(source.Case) || copiesField(child) {
+			if n.Is(source.Object, source.Array) || child.Is(source.Case) || copiesField(child) || fillsField(child) {
 				rows = append(rows, child)
+			} else if setsField(child) && child.Child(source.Right).Is(source.Call, source.Index) {
+				fields = append(fields, child)
 			}
+		}
+		if len(fields) >= leastFields {
+			rows = append(rows, fields...)
 		}
 	}
 	return rows
@@ -77,6 +87,21 @@ func copiesField(n *source.Node) bool {
 	}
 	return len(body) == 1 && body[0].Is(source.Assign) && body[0].Child(source.Left).Is(source.Member, source.Index) &&
 		tested.Is(source.Member, source.Index, source.Ident) && strings.Contains(opening(body[0].Child(source.Right)), tested.Text())
+}
+
+func setsField(n *source.Node) bool {
+	return n.Is(source.Assign) && n.Child(source.Left).Is(source.Member)
+}
+
+// fillsField recognises an if and an else that set the same field, as to a value or its default.
+func fillsField(n *source.Node) bool {
+	if !n.Is(source.If) || n.Child(source.Else) == nil {
+		return false
+	}
+	given, otherwise := statements(n.Child(source.Body)), statements(n.Child(source.Else))
+	return len(given) > 0 && len(otherwise) > 0 && setsField(given[0]) && slices.ContainsFunc(otherwise, func(other *source.Node) bool {
+		return setsField(other) && other.Child(source.Left).Text() == given[0].Child(source.Left).Text()
+	})
 }
 
 // measure returns a function's complexity and length, without the functions within it or the rows that are left out.

@@ -65,12 +65,18 @@ func trivialAssertions(p *pass) {
 		// With a plan, in a branch or a try, or in a test that only must not crash, it marks that this place was reached.
 		fn := assertion.Enclosing(source.Func)
 		title := fn.Parent().Child(source.Arg).Word() + " " + fn.Word()
-		isMark := isConditional(assertion) || assertion.Enclosing(source.Try, source.Func).Is(source.Try) ||
+		isMark := isConditional(assertion) || p.marksProgress(assertion, fn) || assertion.Enclosing(source.Try, source.Func).Is(source.Try) ||
 			hasWord(title, "not without") && hasWord(title, "crash crashing throw throwing raise panic") ||
 			p.isArgued(assertion, "because cannot without due") || p.isRemarked(assertion.Span(), func(comment string) bool { return mentions(comment, "throw crash panic raise") }) ||
 			len(p.usesOf("plan"))+len(p.usesOf("assertions")) > 0 && fn != nil
 		p.reportOrNote(!isMark && !strings.Contains(p.Path, ".test-d."), outermost(assertion), "This assertion cannot fail")
 	}
+}
+
+// marksProgress recognises t.ok(true) in a callback other than the test itself.
+func (p *pass) marksProgress(assertion, fn *source.Node) bool {
+	return assertion.Child(source.Callee).Text() == "t.ok" && assertion.Child(source.Arg).Is(source.True) && fn.Role() == source.Arg &&
+		fn.Child(source.Param).Text() != "t" && !slices.ContainsFunc(p.Tests(), func(t source.Test) bool { return t.Func == fn })
 }
 
 func overMocking(p *pass) {
@@ -110,7 +116,8 @@ func emptyTests(p *pass) {
 			// Fixtures, decorators and doctests may do the work, or an override may switch it off.
 			isBare := len(test.Func.Decorators()) == 0 && !p.isExplained(test.Func) && !p.isArgued(test.At, "because prevents only so nothing compiles") && !body.First().Is(source.String) &&
 				(p.Language != source.Python || test.Func.Child(source.Param) == nil && len(p.usesOf(test.Name)) == 1)
-			p.reportOrNote(isBare, test.At, "The test has no code, and so always passes")
+			isKept := p.isRemarked(test.At.Span(), func(comment string) bool { return laterRemark().MatchString(prose(comment)) })
+			p.reportOrNote(isBare && !isKept, test.At, "The test has no code, and so always passes")
 		case len(p.assertionsIn(body)) == 0 && !body.Has(p.mayAssert):
 			p.note(test.At, "The test asserts nothing")
 		}

@@ -20,6 +20,7 @@ type builds struct {
 	scripts, traced map[string]int
 	outputs         map[*layout.Package][]output
 	lines           map[string]int
+	traces          map[string]trace
 }
 
 // skipCompiled marks the compiled scripts that were not asked for by name. files is in the order of chosen.files.
@@ -27,6 +28,7 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 	b := builds{
 		tree: layout.New(s.root.FS(), slices.Concat(chosen.files, chosen.manifests)), chosen: chosen,
 		mirrors: map[string]int{}, scripts: map[string]int{}, traced: map[string]int{}, outputs: map[*layout.Package][]output{}, lines: map[string]int{},
+		traces: map[string]trace{},
 	}
 	var scripts []script
 	for i := range files {
@@ -35,7 +37,7 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 		}
 		placed := b.place(&files[i])
 		scripts = append(scripts, placed)
-		b.lines[placed.Path] = placed.lines
+		b.lines[placed.Path], b.traces[placed.Path] = placed.lines, placed.trace
 		b.scripts[placed.folder]++
 		if placed.trace >= hint {
 			b.traced[placed.folder]++
@@ -128,10 +130,13 @@ func (b builds) isNamed(s script) bool {
 
 // isCompiled needs proof, or two signs.
 func (b builds) isCompiled(s script) bool {
-	if s.trace == proof || b.isOutput(s) || b.isAmongCompiled(s) || b.hasTwin(s) {
+	if s.trace == proof || b.isOutput(s) || b.isAmongCompiled(s) || b.hasTwin(s) || b.isWrappedSource(s) {
 		return true
 	}
 	isDeclared := b.tree.Has(layout.Stem(s.Path) + ".d.ts")
+	if isDeclared && b.isModuleBuild(s) {
+		return true
+	}
 	if s.source == "" {
 		return s.trace == hint && (isDeclared || s.isPublished()) || s.trace == dense && isDeclared || s.isPublished() && b.isOneOfTwoBuilds(s)
 	}
@@ -165,6 +170,23 @@ func (b builds) hasTwin(s script) bool {
 			return path.Join(s.pkg.Dir, entry) == twin
 		}))
 	})
+}
+
+// isModuleBuild reports whether an .mjs lies beside a compiled .js, in a package with no script that could make one from the other.
+func (b builds) isModuleBuild(s script) bool {
+	return path.Ext(s.Path) == ".mjs" && b.traces[layout.Stem(s.Path)+".js"] >= hint && len(s.pkg.Scripts) == 0 &&
+		slices.ContainsFunc(s.pkg.EntryPoints(), func(entry string) bool { return path.Ext(entry) == ".mjs" })
+}
+
+// isWrappedSource reports whether a script has a UMD wrapper that its source, at the very same path below src, lacks.
+func (b builds) isWrappedSource(s script) bool {
+	isWrapped := func(file string) bool {
+		const mostBytes = 2000
+		text, _ := b.tree.Text(file)
+		return strings.Contains(string(text[:min(len(text), mostBytes)]), "define.amd")
+	}
+	twin := path.Join(s.pkg.Dir, "src", strings.TrimPrefix(s.Path, s.pkg.Dir+"/"))
+	return layout.Stem(s.source) == layout.Stem(twin) && b.mirrors[s.folder] > 1 && isWrapped(s.Path) && !isWrapped(s.source)
 }
 
 // isOneOfTwoBuilds reports whether a script is below lib/esm or the like, and again below lib/cjs.

@@ -53,6 +53,7 @@ func TestCompilersAreKnownWithoutTheirSources(t *testing.T) {
 		published = `{"name": "p", "main": "lib/a.js"}`
 		optional  = "var _a; go((_a = a) === null || _a === void 0 ? void 0 : _a.b)\n"
 		helper    = "import _extends from '@babel/runtime-corejs3/helpers/extends'\n"
+		umd       = fault + "if (define.amd) define(factory)"
 		twoHabits = withHelper + optional
 	)
 	dense, spaced := strings.Repeat("go();\n", 80), strings.Repeat("go()\n\n", 120)
@@ -95,6 +96,17 @@ func TestCompilersAreKnownWithoutTheirSources(t *testing.T) {
 			"lib/c.js", "//#region src/c.ts\n" + fault, "lib/d.js", "//#region Routes\n" + fault, "lib/e.js", tight + "const {\n  a,\n} = b\nconst {\n  c\n} = " + strings.Repeat("long", 20),
 			"lib/f.js", fault + spaced + "export { f as g };", "lib/g.js", "", "lib/h.js", "", "lib/i.js", "", "lib/j.js", "",
 		}, nil, []string{"lib/d.js", "lib/e.js", "lib/f.js"}},
+		{"one renamed name", []string{
+			"a.js", fault + "function go$1() {}\nexport { go$1 };", "a.d.ts", "", "b.js", fault + "function go$1() {}", "b.d.ts", "",
+			"c.js", fault + "function go() { const group$1 = 1 }\nexport { go };", "c.d.ts", "",
+		}, nil, []string{"b.js", "c.js"}},
+		{"a module beside a build", []string{
+			"p/package.json", `{"name": "p", "module": "a.mjs"}`, "p/a.mjs", fault, "p/a.js", twoHabits, "p/a.d.ts", "", "p/b.mjs", fault, "p/b.js", "", "p/b.d.ts", "",
+			"q/package.json", `{"name": "q", "module": "a.mjs", "scripts": {"build": "make"}}`, "q/a.mjs", fault, "q/a.js", twoHabits, "q/a.d.ts", "",
+		}, nil, []string{"p/b.mjs", "q/a.mjs"}},
+		{"wrapped sources", []string{
+			"x/a.js", umd, "src/x/a.js", "", "x/b.js", fault, "src/x/b.js", "", "x/c.js", umd, "src/c.js", "", "y/d.js", umd,
+		}, nil, []string{"x/b.js", "x/c.js", "y/d.js"}},
 		{"a parser", []string{"a.js", "/* Jison generated parser */\n" + fault, "b.js", "// Wraps the generated parser.\n" + fault}, nil, []string{"b.js"}},
 	})
 }

@@ -24,6 +24,8 @@ type credit struct {
 	IsLicensed bool
 	// IsCopy is set if it names an original, and IsRelease if it is a library as that was published.
 	IsCopy, IsRelease bool
+	// HasVersion is set if the holder follows a version, as no contributor signs.
+	HasVersion bool
 }
 
 func creditIn(file *source.File, hasHits bool) credit {
@@ -37,6 +39,7 @@ func creditIn(file *source.File, hasHits bool) credit {
 	// Nobody else may use a file that reserves all rights and grants none, so it is the project's own.
 	if isPrivate := has("proprietary") || has("confidential") || has("all rights reserved") && !c.IsLicensed; !isPrivate {
 		c.Holder = holderIn(head)
+		c.HasVersion = len(c.Holder) > 0 && signedVersion().MatchString(head)
 	}
 	return c
 }
@@ -77,9 +80,13 @@ func preambleOf(file *source.File) string {
 	return strings.Join(parts, "\n")
 }
 
+const versionMark = `\bv\d+\.\d+ +(?:\(c\)|©)`
+
+var signedVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(versionMark) })
+
 // The name may follow the years on a line of its own.
 var copyrightLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:copyright:? *(?:\(c\)|©|\d{4})|^[\s/*#!:@]*(?:copyright:? |\(c\) *\d|©))(?:\(c\)|[^a-z])*(.*)`)
+	return regexp.MustCompile(`(?m)(?:copyright:? *(?:\(c\)|©|\d{4})|` + versionMark + `|^[\s/*#!:@]*(?:copyright:? |\(c\) *\d|©))(?:\(c\)|[^a-z])*(.*)`)
 })
 
 // holderIn returns the words of the names in the copyright lines of lower-case text.
@@ -242,12 +249,15 @@ func (c *copies) signOf(file *File, asked []string) (sign string, like likeness)
 		if held := librariesIn(dir, file.Language); held != original {
 			return "it is in " + dir, held
 		}
+		if file.Language == source.Go && layout.InFolder(dir, "internal") && isGoLibrary(path.Base(dir)) {
+			sign, like = "it is in "+dir, adapted
+		}
 		// A Python package may be signed once, for all of its modules.
 		if init := c.inits[dir]; init != nil && c.knowsHolder && len(signer.credit.Holder) == 0 && dir == path.Dir(file.Path) && path.Dir(dir) != "." {
 			signer = init
 		}
 	}
-	if !c.authorsSign && c.namesOthers(signer) && (c.knowsHolder || signer.credit.IsLicensed) {
+	if (!c.authorsSign || signer.credit.HasVersion) && c.namesOthers(signer) && (c.knowsHolder || signer.credit.IsLicensed) {
 		return "it has another copyright holder", likelyCopy
 	}
 	return sign, like
@@ -266,6 +276,12 @@ func librariesIn(dir string, language source.Language) likeness {
 		return sureCopy
 	}
 	return original
+}
+
+// isGoLibrary knows libraries that are often copied, and whose names are no common words.
+func isGoLibrary(name string) bool {
+	const known = "testify difflib spew gomega logrus pflag mapstructure xxhash singleflight errgroup isatty runewidth shlex"
+	return slices.Contains(strings.Fields(known), strings.TrimPrefix(name, "go-"))
 }
 
 // isPackage reports whether a folder has a manifest, as the members of a monorepo do beside their licences.

@@ -138,10 +138,15 @@ func hasBundlersNames(file *source.File) bool {
 	const least = 3
 	renamed := map[string]bool{}
 	for _, n := range file.All(source.Ident) {
-		name := n.Text()
-		if at := len(name) - 2; at > 1 && name[at] == '$' && '1' <= name[at+1] && name[at+1] <= '9' && n.Role() == source.Name || isLetterImport(n) {
-			renamed[name] = true
+		if isRenamed(n) || isLetterImport(n) {
+			renamed[n.Text()] = true
 		}
 	}
 	return len(renamed) >= least
+}
+
+func isRenamed(n *source.Node) bool {
+	name := n.Text()
+	at := len(name) - 2
+	return at > 1 && name[at] == '$' && '1' <= name[at+1] && name[at+1] <= '9' && n.Role() == source.Name
 }

@@ -94,6 +94,7 @@ func TestCopiesAreSparedRemarksOnStyle(t *testing.T) {
 		{"holders", []string{"LICENSE", ours, "a.js", "// " + theirs + sloppy, "b.js", "// " + ours + sloppy}, nil, []string{"b.js"}},
 		{"no holder to compare", []string{"a.js", "// " + theirs + sloppy}, nil, []string{"a.js"}},
 		{"contributors sign", append(signed, "a.js", "// "+theirs+sloppy), nil, []string{"a.js"}},
+		{"a banner among contributors", append(slices.Clone(signed), "a.js", "/*! v0.1 (c) Jo Bloggs */\n"+sloppy), nil, nil},
 		{"licences", []string{
 			"LICENSE", ours, "x/LICENSE.txt", theirs, "x/in/a.js", sloppy, "y/LICENSE", ours, "y/a.js", sloppy,
 			"z/LICENSE", theirs, "z/package.json", "{}", "z/a.js", sloppy, "w/license.js", sloppy,
@@ -106,6 +107,7 @@ func TestSurerCopiesAreSparedMore(t *testing.T) {
 	const (
 		ours, theirs = "Copyright (c) 2020 Acme Inc.\n", "Copyright (c) 2011 Jo Bloggs\n"
 		banner       = "// Slider.js 1.2.3\n// Freely distributable under the MIT license.\n"
+		goSloppy     = "package a\nfunc f() {\nif a { g() } else { g() }\n}"
 		undeclared   = "import 'left-pad'\n"
 	)
 	expectReported(t, []placeCase{
@@ -117,6 +119,17 @@ func TestSurerCopiesAreSparedMore(t *testing.T) {
 		{"another holder", []string{
 			"LICENSE", ours, "package.json", "{}", "a.js", "// " + theirs + undeclared, "b.js", "// " + theirs + fault, "c.js", "// Ported from six.\n" + undeclared,
 		}, nil, []string{"b.js", "c.js"}},
+		{"a short banner", []string{
+			"LICENSE", ours, "a.js", "/*! v0.1 (c) Jo Bloggs */\n" + sloppy, "b.js", "/*! v0.1 (c) Acme */\n" + sloppy, "c.js", "/*! v0.1 (c) Jo Bloggs */\n" + fault,
+			"d.js", "// Applies rule 4.2 (c) of the tax code.\n" + sloppy,
+		}, nil, []string{"b.js", "c.js", "d.js"}},
+		{"ports", []string{
+			"a.js", "// A partial port of left-pad.\n" + sloppy, "b.js", "// Port of Python's shlex.\n" + sloppy, "c.js", "// Port of the server.\n" + sloppy,
+		}, nil, []string{"c.js"}},
+		{"Go's libraries", []string{
+			"go.mod", "module a.org/a", "internal/testify/assert/a.go", goSloppy, "internal/store/a.go", goSloppy, "spew/a.go", goSloppy,
+			"internal/spew/a.go", "package a\nimport _ \"b.org/b\"",
+		}, nil, []string{"internal/spew/a.go", "internal/store/a.go", "spew/a.go"}},
 		{"a package signed once", []string{
 			"LICENSE", ours, "p/in/__init__.py", "# " + theirs, "p/in/a.py", pySloppy, "p/in/b.py", "# " + ours + pySloppy, "p/c.py", pySloppy,
 		}, nil, []string{"p/c.py", "p/in/b.py"}},

@@ -32,7 +32,7 @@ func traceIn(file *source.File) trace {
 		return proof
 	}
 	habits := 0
-	for _, has := range []func(*source.File) bool{hasHelpers, marksExports, marksPureCalls, hasTemporaries, callsImportsUnbound, importsLetters, namesFormat, marksModules} {
+	for _, has := range []func(*source.File) bool{hasHelpers, marksExports, marksPureCalls, hasTemporaries, callsImportsUnbound, importsLetters, namesFormat, marksModules, joinsModules} {
 		if has(file) {
 			habits++
 		}
@@ -163,6 +163,13 @@ func marksModules(file *source.File) bool {
 	return slices.ContainsFunc(file.Comments, func(comment source.Span) bool {
 		name, ok := strings.CutPrefix(strings.TrimSpace(file.Slice(comment)), "//#region ")
 		return ok && strings.Contains(name, "/") && !strings.Contains(name, " ") && source.LanguageOf(name) != ""
+	})
+}
+
+// joinsModules looks for a "name$1" at the top level of a script that ends as a bundle does.
+func joinsModules(file *source.File) bool {
+	return endsInExports(file.Text) && slices.ContainsFunc(file.All(source.Ident), func(n *source.Node) bool {
+		return isRenamed(n) && n.Parent().Enclosing(source.Func) == nil
 	})
 }
 
