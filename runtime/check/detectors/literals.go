@@ -262,6 +262,11 @@ func isHint(n *source.Node) bool {
 	return false
 }
 
+// spellsName recognises REPLACE_WITH_NAME_ID = "replace-with-name".
+func spellsName(value, name string) bool {
+	return strings.HasPrefix(value, "replace-with") && strings.HasPrefix(name, strings.ToUpper(strings.ReplaceAll(value, "-", "_"))+"_")
+}
+
 func placeholders(p *pass) {
 	if isSample(p.Path) {
 		return
@@ -282,7 +287,7 @@ func placeholders(p *pass) {
 			isUsed := credentialIn(name) != noCredential || endsIn(name, "key id url host dsn user") || isArg && (user.IsNew() || startsUpper(user.Word())) ||
 				user.Is(source.Declare, source.Assign) && !isStandIn(name) && !hasWord(name, "default sentinel marker unset")
 			isUsed = isUsed && !n.Enclosing(source.Catch, source.Func).Is(source.Catch) // There it marks that the real value is missing.
-			p.reportOrNote(isUsed && !strings.Contains(value, " ") || strings.HasPrefix(value, "Bearer "), n, "%q is a placeholder", value)
+			p.reportOrNote(isUsed && !spellsName(value, name) && !strings.Contains(value, " ") || strings.HasPrefix(value, "Bearer "), n, "%q is a placeholder", value)
 		case standInHost().MatchString(value):
 			isFetched := isArg && user.Child(source.Arg) == n && (user.Called() == "fetch" || within(user.Called(), "axios requests httpx net/http got ky"))
 			isAddress := endsIn(name, "url uri endpoint host hostname domain base webhook server origin dsn api") && n.Enclosing(source.Array) == nil ||
