@@ -6,6 +6,7 @@ package server
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -35,8 +36,11 @@ type Server struct {
 	roots   roots
 	// greeted is closed when the client has finished a handshake.
 	greeted chan struct{}
-	// addTools gives the SDK the tools, once. A handshake does not need them.
-	addTools func()
+	// listed describes the tools, which a handshake does not need.
+	listed func() []*mcp.Tool
+	// added names the tools that the SDK has been given.
+	added  []string
+	adding sync.Mutex
 }
 
 // New returns the server for one client. The caller closes the session when the client has gone.
@@ -55,12 +59,15 @@ func newServer(session *registry.Session, choose Chooser, id string) *Server {
 		InitializedHandler:      func(context.Context, *mcp.InitializedRequest) { greet() },
 		RootsListChangedHandler: func(context.Context, *mcp.RootsListChangedRequest) { s.roots.forget() },
 	})
-	s.addTools = sync.OnceFunc(func() {
+	s.listed = sync.OnceValue(func() []*mcp.Tool {
+		tools := []*mcp.Tool{}
 		for _, tool := range session.List() {
-			s.mcp.AddTool(describe(tool), s.handler(tool))
+			tools = append(tools, describe(tool))
 		}
+		slices.SortFunc(tools, func(a, b *mcp.Tool) int { return strings.Compare(a.Name, b.Name) })
+		return tools
 	})
-	s.mcp.AddReceivingMiddleware(s.awaitTools, s.resolveAliases)
+	s.mcp.AddReceivingMiddleware(s.serveTools)
 	return s
 }
 
@@ -94,25 +101,35 @@ func describe(tool registry.Tool) *mcp.Tool {
 	return &mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.Schema(), Annotations: hints}
 }
 
-func (s *Server) awaitTools(next mcp.MethodHandler) mcp.MethodHandler {
+// serveTools answers tools/list itself, and gives the SDK a tool only when it is first called: the SDK parses each schema twice.
+func (s *Server) serveTools(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
-		if strings.HasPrefix(method, "tools/") {
-			s.addTools()
+		if list, ok := request.(*mcp.ListToolsRequest); ok {
+			if list.Params != nil && list.Params.Cursor != "" {
+				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the list has only one page"}
+			}
+			result := &mcp.ListToolsResult{Tools: s.listed()}
+			result.CacheScope = "private"
+			return result, nil
 		}
-		return next(ctx, method, request)
-	}
-}
-
-func (s *Server) resolveAliases(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil {
 			tool, err := s.session.Find(call.Params.Name)
 			if err != nil {
 				return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: err.Error()}
 			}
 			call.Params.Name = tool.Name
+			s.add(tool)
 		}
 		return next(ctx, method, request)
+	}
+}
+
+func (s *Server) add(tool registry.Tool) {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	if !slices.Contains(s.added, tool.Name) {
+		s.mcp.AddTool(describe(tool), s.handler(tool))
+		s.added = append(s.added, tool.Name)
 	}
 }
 

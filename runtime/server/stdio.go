@@ -27,8 +27,8 @@ const (
 // it has received and returns nil; when ctx ends it cancels that work and returns nil.
 func ServeStdio(ctx context.Context, server *Server, in io.Reader, out io.Writer) error {
 	go func() {
-		server.addTools()
-		// The first use of a type costs more than a whole list does, and the client is about to ask.
+		// The client is about to ask, and the encoder's first use of a type costs more than a whole list does.
+		server.listed()
 		_, _ = json.Marshal(&mcp.ListToolsResult{})
 	}()
 	server.mcp.AddReceivingMiddleware(discoverWithoutCommitting)
