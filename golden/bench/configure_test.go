@@ -17,7 +17,7 @@ import (
 
 func TestConfigureAll(t *testing.T) {
 	m := harness.NewWithTools(t)
-	files := map[string]int{}
+	files, snap := map[string]int{}, installed(t, m)
 	inEmptyHome := func(who string, command func() *exec.Cmd) func() sample {
 		return func() sample {
 			emptyHome(t, m)
@@ -27,9 +27,9 @@ func TestConfigureAll(t *testing.T) {
 		}
 	}
 	s := medians(41,
-		inEmptyHome("snap", func() *exec.Cmd { return m.Command("tools", "configure", "--all", "--yes") }),
+		inEmptyHome("snap", func() *exec.Cmd { return m.Program(snap, "tools", "configure", "--all", "--yes") }),
 		inEmptyHome("add-mcp", func() *exec.Cmd { return addMCP(t, m, "--all") }),
-		inEmptyHome("fifteen", func() *exec.Cmd { return m.Command(configureFifteen()...) }))
+		inEmptyHome("fifteen", func() *exec.Cmd { return m.Program(snap, configureFifteen()...) }))
 	compare(fmt.Sprintf("configure --all, empty home (%d files)", files["snap"]), s[0],
 		fmt.Sprintf("add-mcp --all (%d files)", files["add-mcp"]), s[1])
 	compare(fmt.Sprintf("configure, 15 clients, empty home (%d files)", files["fifteen"]), s[2], "add-mcp --all", s[1])

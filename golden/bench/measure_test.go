@@ -45,6 +45,13 @@ func timed(t *testing.T, status int, cmd *exec.Cmd) sample {
 	return cost()
 }
 
+// installed returns a copy of the binary, as install.sh makes. Linux maps the linker's own file in larger
+// pieces, so that it starts a little sooner and more of it counts as resident.
+func installed(t *testing.T, m *harness.Machine) string {
+	timed(t, 0, m.Program("cp", harness.Binary(t), m.Path("snapback")))
+	return m.Path("snapback")
+}
+
 var buildMeter sync.Once
 
 // metered makes cmd start by way of ./meter, and returns a function that gives its cost once it has ended.

@@ -36,9 +36,7 @@ func TestServerStart(t *testing.T) {
 			return s
 		}
 	}
-	// install.sh installs a copy. Linux maps the linker's own file in larger pieces, which all count as resident.
-	timed(t, 0, m.Program("cp", binary, m.Path("copy")))
-	got := medians(41, contender(binary, "mcp", "--stdio"), contender(node, script), contender(m.Path("copy"), "mcp", "--stdio"))
+	got := medians(41, contender(binary, "mcp", "--stdio"), contender(node, script), contender(installed(t, m), "mcp", "--stdio"))
 	compare("spawn to tools/list, as installed", got[2], "@savestate/cli 0.9.0", got[1])
 	compare("spawn to tools/list, as the linker left it", got[0], "@savestate/cli 0.9.0", got[1])
 }
