@@ -88,7 +88,10 @@ func (p *Plan) fileFor(client *clients.Client, file clients.File) *planFile {
 	if known := p.byPlace[file.Path]; known != nil {
 		return known
 	}
-	place, config := placeOf(file.Path), p.machine.Load(client, file)
+	place, config := file.Path, p.machine.Load(client, file)
+	if config.Present() {
+		place = placeOf(place)
+	}
 	if config.Content.Exists {
 		place = p.firstName(place)
 	}
@@ -117,9 +120,6 @@ func (p *Plan) firstName(place string) string {
 }
 
 func placeOf(path string) string {
-	if _, err := os.Lstat(path); err != nil {
-		return path
-	}
 	if place, err := filepath.EvalSymlinks(path); err == nil {
 		return place
 	}

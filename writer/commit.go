@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,7 +53,8 @@ type transaction struct {
 	together bool
 	results  []Result
 	writes   []*write
-	locks    []*os.File
+	// locks are by folder.
+	locks map[string]*os.File
 	// made are the folders that this run created.
 	made []string
 	// record is the history's entry, once there is one.
@@ -65,12 +65,13 @@ type transaction struct {
 // them by folder: with one order of locking, two runs cannot each wait for the other.
 func groupByPlace(results []Result) []*write {
 	var writes []*write
+	known := links{}
 	for i := range results {
 		result := &results[i]
 		if !result.Differs() && !result.mayHaveLeftovers() {
 			continue
 		}
-		place, err := result.resolve()
+		place, err := known.resolve(result.Target)
 		if err != nil {
 			result.Err = explain(err)
 			continue
@@ -90,31 +91,38 @@ func (t *transaction) with(states ...state) []*write {
 }
 
 func (t *transaction) lockFolders(ctx context.Context) {
-	var held []fs.FileInfo
+	t.locks = map[string]*os.File{}
 	for _, w := range t.writes {
+		if t.locks[w.dir()] != nil {
+			continue
+		}
 		err := await(ctx, snapPatience, func() (bool, error) {
 			made, err := durable.MakeDirs(w.dir(), w.target.folderMode())
 			t.made = append(t.made, made...)
 			if err != nil {
 				return false, err
 			}
-			info, err := os.Stat(w.dir())
-			if err != nil {
-				return false, err
-			}
-			if slices.ContainsFunc(held, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-				return true, nil
-			}
 			lock, err := tryLockFolder(w.dir())
 			if lock != nil {
-				t.locks, held = append(t.locks, lock), append(held, info)
+				t.locks[w.dir()] = lock
 			}
-			return lock != nil, err
+			return lock != nil || err == nil && t.holds(w.dir()), err
 		})
 		if err != nil {
 			w.fail(err)
 		}
 	}
+}
+
+// holds reports whether this run has locked a folder under another spelling, or through another mount.
+func (t *transaction) holds(dir string) bool {
+	info, err := os.Stat(dir)
+	for locked := range t.locks {
+		if other, otherErr := os.Stat(locked); err == nil && otherErr == nil && os.SameFile(info, other) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *transaction) writeAll(ctx context.Context) error {

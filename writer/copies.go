@@ -151,7 +151,7 @@ func (h *History) Versions(path string) ([]Copy, error) {
 }
 
 func namesOf(path string) []string {
-	if place, err := followLinks(path); err == nil && place != path {
+	if place, err := (links{}).follow(path); err == nil && place != path {
 		return []string{path, place}
 	}
 	return []string{path}
@@ -204,7 +204,7 @@ func (h *History) Keep(t Target, data []byte) error {
 	if err != nil || len(copies) > 0 && copies[0].fingerprint().describes(content) {
 		return err
 	}
-	place, err := t.resolve()
+	place, err := links{}.resolve(t)
 	if err != nil {
 		return explain(err)
 	}

@@ -55,7 +55,7 @@ func Read(t Target) (Content, error) {
 	if t.isPlainlyMissing() {
 		return Content{}, nil
 	}
-	place, err := t.resolve()
+	place, err := links{}.resolve(t)
 	if err != nil {
 		return Content{}, explain(err)
 	}
@@ -78,13 +78,16 @@ func nearest(path string) (string, fs.FileInfo) {
 	}
 }
 
+// links remembers where paths lead, as many of a command's files lie below the same folder.
+type links map[string]string
+
 // resolve returns where the file is or would be, with every link followed.
-func (t Target) resolve() (string, error) {
-	place, err := followLinks(t.Path)
+func (l links) resolve(t Target) (string, error) {
+	place, err := l.follow(t.Path)
 	if err != nil || t.Root == "" {
 		return place, err
 	}
-	root, err := followLinks(t.Root)
+	root, err := l.follow(t.Root)
 	if err != nil {
 		return "", err
 	}
@@ -94,14 +97,16 @@ func (t Target) resolve() (string, error) {
 	return place, nil
 }
 
-// followLinks is filepath.EvalSymlinks for a path whose last parts may be missing.
-func followLinks(path string) (string, error) {
+// follow is filepath.EvalSymlinks for a path whose last parts may be missing.
+func (l links) follow(path string) (string, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return "", err
 	}
 	existing, _ := nearest(path)
-	place, err := filepath.EvalSymlinks(existing)
+	if l[existing] == "" {
+		l[existing], err = filepath.EvalSymlinks(existing)
+	}
 	if isMissing(err) {
 		to, notLink := os.Readlink(existing)
 		if notLink != nil {
@@ -109,7 +114,7 @@ func followLinks(path string) (string, error) {
 		}
 		return "", fmt.Errorf("%w (%s -> %s); create that, or remove the link", ErrDangling, filepath.Base(existing), to)
 	}
-	return filepath.Join(place, path[len(existing):]), err
+	return filepath.Join(l[existing], path[len(existing):]), err
 }
 
 func isMissing(err error) bool {

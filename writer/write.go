@@ -167,7 +167,7 @@ func (w *write) replace() {
 	}
 	now, info, err := readAgain(w.place, w.before)
 	if err == nil {
-		if !now.Equal(w.before) || now.mode != w.before.mode || !isUntouched(w.place, info) {
+		if !now.Equal(w.before) || now.mode != w.before.mode || info != nil && !isUntouched(w.place, info) {
 			return
 		}
 		err = w.put()
@@ -185,10 +185,7 @@ func (w *write) replace() {
 // isUntouched closes the gap that comparing a large file leaves.
 func isUntouched(place string, read fs.FileInfo) bool {
 	info, err := os.Lstat(place)
-	if err != nil || read == nil {
-		return err != nil && read == nil
-	}
-	return os.SameFile(info, read) && info.Size() == read.Size() && info.ModTime().Equal(read.ModTime())
+	return err == nil && os.SameFile(info, read) && info.Size() == read.Size() && info.ModTime().Equal(read.ModTime())
 }
 
 func (w *write) put() error {
@@ -210,7 +207,7 @@ func (w *write) put() error {
 func (w *write) saved(made []string) savedFile {
 	file := savedFile{target: w.target, place: w.place, before: w.before, after: w.after}
 	for _, dir := range made {
-		if strings.HasPrefix(w.place, dir+string(filepath.Separator)) {
+		if rest, ok := strings.CutPrefix(w.place, dir); ok && strings.HasPrefix(rest, string(filepath.Separator)) {
 			file.folders = append(file.folders, dir)
 		}
 	}
