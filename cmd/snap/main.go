@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"snapback/cmd/cli"
+	_ "snapback/cmd/headstart"
 )
 
 func main() { os.Exit(cli.Main()) }
