@@ -48,6 +48,9 @@ func References(text string) []Reference {
 	if !strings.ContainsAny(text, "${%") {
 		return nil
 	}
+	if text == WorkspaceFolder { // Our own entry has no other, so onboarding compiles no pattern.
+		return []Reference{{Spelling: Editor, Name: text[2 : len(text)-1], End: len(text)}}
+	}
 	var found []Reference
 	for _, match := range referencePattern().FindAllStringSubmatchIndex(text, -1) {
 		ref := Reference{Start: match[0], End: match[1]}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -84,17 +85,27 @@ func (a *App) commit(ctx context.Context, f writeFlags, command string, changes 
 	}
 	// Listing processes takes long on some systems, so it is done while the disk is busy.
 	go slices.ContainsFunc(concerned, done.processes.Running)
-	// A sync keeps its processor from other goroutines for milliseconds, so few cores would mean few syncs at once.
-	const syncsAtOnce = 6
-	if len(changes) > syncsAtOnce && runtime.GOMAXPROCS(0) < syncsAtOnce {
-		runtime.GOMAXPROCS(syncsAtOnce)
-	}
+	prepareForWriting(len(changes))
 	done.written = true
 	done.id, done.results, err = a.history().Commit(ctx, command, changes)
 	if err != nil && done.id != "" {
 		a.Errorf("Stopped after changing %s. To take it back: snap mcp undo %s\n", ui.Count(done.changed(), "file"), done.id)
 	}
 	return done, err
+}
+
+// prepareForWriting tunes the runtime for a commit of many files, after which the command soon ends.
+func prepareForWriting(files int) {
+	const syncsAtOnce, gcPercent = 6, 200
+	if files <= syncsAtOnce {
+		return
+	}
+	// The heap is about to reach the size of its first collection, which would have to stop every sync.
+	debug.SetGCPercent(gcPercent)
+	// A sync keeps its processor from other goroutines for milliseconds, so few cores would mean few syncs at once.
+	if runtime.GOMAXPROCS(0) < syncsAtOnce {
+		runtime.GOMAXPROCS(syncsAtOnce)
+	}
 }
 
 // agree reports whether the changes are to be made.
