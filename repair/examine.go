@@ -28,12 +28,16 @@ type Examiner struct {
 // Plan returns the plan that repairs the files. Its Findings are known once Changes has been called.
 func (x *Examiner) Plan(configs []*detect.Config) *Plan {
 	p := NewPlan(x.Machine, x.History)
+	readers := map[*planFile][]*detect.Config{}
 	for _, config := range configs {
 		f := p.fileFor(config.Client, config.File)
-		f.mend = func(now state) state { return x.mendFile(f, config, now) }
+		readers[f] = append(readers[f], config)
+		f.mend = func(now state) state { return x.mendForAll(f, readers[f], now) }
 	}
 	for _, config := range configs {
-		x.moveOwn(p, config, configs)
+		if !slices.ContainsFunc(readers[p.fileFor(config.Client, config.File)], isRead) {
+			x.moveOwn(p, config, configs)
+		}
 	}
 	return p
 }

@@ -35,6 +35,9 @@ func (e *exam) inspectUnread(now state, movesOwn bool) {
 		return
 	}
 	right := rightFile(e.Machine, e.config)
+	if detect.SameFile(e.config.Path, right.Path) {
+		return
+	}
 	live := map[string]bool{}
 	for _, listed := range e.Machine.Survey(e.config.Client).Servers {
 		live[listed.Name] = live[listed.Name] || listed.State != detect.NotRead
@@ -72,7 +75,7 @@ func (x *Examiner) moveOwn(p *Plan, config *detect.Config, examined []*detect.Co
 	right := rightFile(x.Machine, config)
 	target := x.Machine.Load(config.Client, right)
 	isTarget := func(other *detect.Config) bool { return other.Path == right.Path }
-	if at < 0 || target.Err != nil && !slices.ContainsFunc(examined, isTarget) {
+	if at < 0 || detect.SameFile(config.Path, right.Path) || target.Err != nil && !slices.ContainsFunc(examined, isTarget) {
 		return
 	}
 	own := entries[at]
