@@ -28,16 +28,14 @@ type Examiner struct {
 // Plan returns the plan that repairs the files. Its Findings are known once Changes has been called.
 func (x *Examiner) Plan(configs []*detect.Config) *Plan {
 	p := NewPlan(x.Machine, x.History)
-	readers := map[*planFile][]*detect.Config{}
+	examined := map[*planFile][]*detect.Config{}
 	for _, config := range configs {
 		f := p.fileFor(config.Client, config.File)
-		readers[f] = append(readers[f], config)
-		f.mend = func(now state) state { return x.mendForAll(f, readers[f], now) }
+		examined[f] = append(examined[f], config)
+		f.mend = func(now state) state { return x.mendForAll(f, examined[f], now) }
 	}
 	for _, config := range configs {
-		if !slices.ContainsFunc(readers[p.fileFor(config.Client, config.File)], isRead) {
-			x.moveOwn(p, config, configs)
-		}
+		x.moveOwn(p, config, configs)
 	}
 	return p
 }

@@ -75,8 +75,11 @@ func (x *Examiner) moveOwn(p *Plan, config *detect.Config, examined []*detect.Co
 	right := rightFile(x.Machine, config)
 	target := x.Machine.Load(config.Client, right)
 	isTarget := func(other *detect.Config) bool { return other.Path == right.Path }
-	if at < 0 || detect.SameFile(config.Path, right.Path) || target.Err != nil && !slices.ContainsFunc(examined, isTarget) {
+	if at < 0 || target.Err != nil && !slices.ContainsFunc(examined, isTarget) {
 		return
+	}
+	if slices.ContainsFunc(x.readersOf([]*detect.Config{config}), isRead) {
+		return // Through a link, the entry is in use where it is.
 	}
 	own := entries[at]
 	d := newDraft(x.Machine, config.Client, config.File, own.Node)

@@ -114,6 +114,11 @@ func (l links) follow(path string) (string, error) {
 		}
 		return "", fmt.Errorf("%w (%s -> %s); create that, or remove the link", ErrDangling, filepath.Base(existing), to)
 	}
+	if err != nil {
+		if _, cause := os.Stat(existing); errors.Is(cause, syscall.ELOOP) {
+			return "", fmt.Errorf("%s is a link that leads round in a circle; remove it", filepath.Base(existing))
+		}
+	}
 	return filepath.Join(l[existing], path[len(existing):]), err
 }
 

@@ -3,6 +3,7 @@
 package repair_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,6 +34,64 @@ func TestALinkedFileIsNotMendedForOneClientAtTheCostOfAnother(t *testing.T) {
 		if got := m.Read(cursor); got != healthy || !strings.Contains(out, "wrong-container-key") || !strings.Contains(out, "give each its own") {
 			t.Errorf("with %s as the link, the file is %s after:\n%s", pair[1], got, out)
 		}
+	}
+}
+
+func TestALinkedFileIsGuardedForClientsThatAreNotExamined(t *testing.T) {
+	const code = "home/.config/Code/User/mcp.json"
+	healthy := servers(`"a": {"command": "/bin/sh"}`)
+	m := linkedHome(t, cursor, code, healthy)
+	m.Expect(1, "mcp", "repair", "--yes", "--client", "vscode")
+	m.Expect(1, "mcp", "repair", "--yes", m.Path(code))
+	if got := m.Read(cursor); got != healthy {
+		t.Errorf("got %s", got)
+	}
+
+	m = linkedHome(t, cursor, "home/.cline/mcp.json", healthy)
+	m.Expect(0, "tools", "configure", "--cursor", "--yes")
+	want := m.Read(cursor)
+	m.Expect(1, "mcp", "repair", "--yes", "--client", "cline")
+	m.Expect(1, "mcp", "repair", "--yes")
+	if got := m.Read(cursor); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestALinkedFileMayHoldServersUnderEachClientsKey(t *testing.T) {
+	m := linkedHome(t, cursor, "home/.config/Code/User/mcp.json", servers(`"a": {"command": "/bin/sh"}`))
+	m.Expect(0, "tools", "configure", "--vscode", "--yes")
+	want := m.Read(cursor)
+	m.Expect(0, "mcp", "repair", "--yes")
+	m.Expect(0, "mcp", "repair", "--yes", "--client", "cursor")
+	if got := m.Read(cursor); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestALinkBringsNothingOfTheMachineIntoAProject(t *testing.T) {
+	const inProject = "project/.cursor/mcp.json"
+	want := servers(`"snapback": {"command": "snapback", "args": ["mcp", "--stdio"]}`)
+	m := linkedHome(t, inProject, cursor, want)
+	m.Run("mcp", "repair", "--yes")
+	if got := m.Read(inProject); got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAFaultInALinkedFileCountsOnce(t *testing.T) {
+	m := linkedHome(t, cursor, "home/.codeium/windsurf/mcp_config.json", servers(`"a": {"command": "/bin/sh" "args": []}`))
+	if out := m.Expect(0, "mcp", "repair", "--yes").Stdout; !strings.Contains(out, "Fixed 1 fault ") {
+		t.Error(out)
+	}
+}
+
+func TestALoopOfLinksIsNamed(t *testing.T) {
+	m := linkedHome(t, cursor, claude, "")
+	if err := errors.Join(os.Remove(m.Path(cursor)), os.Symlink(m.Path(claude), m.Path(cursor))); err != nil {
+		t.Fatal(err)
+	}
+	if out := m.Expect(1, "tools", "configure", "--cursor", "--yes").Stdout; !strings.Contains(out, "round in a circle") {
+		t.Error(out)
 	}
 }
 
