@@ -36,8 +36,11 @@ func isInstalled(name string) bool {
 func HoldsOthersCode(folder string) bool {
 	name := path.Base(folder)
 	// Deeper down, build and venv are ordinary names for a project's own modules.
-	return folder == "build" || folder == "venv" || isInstalled(name) ||
-		slices.Contains([]string{"_vendor", "vendored", "_vendored", "third_party", "third-party", "dist", ".next", ".nuxt", ".svelte-kit"}, name)
+	if format, ok := strings.CutPrefix(strings.Replace(name, "_", "-", 1), "dist-"); ok {
+		return slices.Contains([]string{"es", "esm", "cjs", "umd", "node", "web", "browser", "types", "src", "bundle"}, strings.TrimRight(format, "0123456789"))
+	}
+	return folder == "build" || folder == "venv" || folder == ".claude/worktrees" || isInstalled(name) ||
+		slices.Contains([]string{"_vendor", "vendored", "_vendored", "third_party", "third-party", "dist", "_build", "_static", ".history", ".next", ".nuxt", ".svelte-kit"}, name)
 }
 
 // IsOthersCode reports whether such a folder lies between file and the top, or the nearest of the chosen places.

@@ -15,18 +15,18 @@ func IsTestFile(name string) bool {
 	case Python:
 		return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "tests"
 	}
-	switch path.Ext(stem) {
-	case ".test", ".spec", ".cy", ".e2e", ".e2e-spec", ".test-d":
+	switch path.Ext(strings.TrimSuffix(strings.TrimSuffix(stem, ".browser"), ".node")) {
+	case ".test", ".tests", ".spec", ".cy", ".e2e", ".e2e-spec", ".int-spec", ".slow-spec", ".test-d":
 		return true
 	}
-	return stem == "test" || strings.HasSuffix(stem, "_test") || inFolder(name, "__tests__", "test", "tests")
+	return stem == "test" || stem == "spec" && !strings.Contains(name, "/") || strings.HasSuffix(stem, "_test") || inFolder(name, "__tests__", "test", "tests")
 }
 
 // IsTestCode reports whether a file is a test or serves tests.
 func IsTestCode(name string) bool {
 	return IsTestFile(name) || path.Base(name) == "conftest.py" ||
 		inFolder(name, "test", "tests", "__tests__", "spec", "specs", "e2e", "cypress", "testdata", "testing",
-			"fixtures", "__fixtures__", "__testfixtures__", "_tests", "__mocks__", "testutil", "testutils", "test-utils", "test-lib", "test-helpers", "test_utils")
+			"fixtures", "__fixtures__", "__testfixtures__", "_test", "_tests", "__mocks__", "testutil", "testutils", "test-utils", "test-lib", "test-helpers", "test_utils")
 }
 
 func inFolder(name string, folders ...string) bool {

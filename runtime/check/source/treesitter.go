@@ -141,6 +141,9 @@ func place(n, parent *Node, above *level) {
 		}
 		return
 	}
+	if n.kind == transparent && strings.HasPrefix(parent.file.Slice(n.Span()), "\\") {
+		return // A line's continuation is no operand.
+	}
 	position := above.children
 	above.children++
 	isPython := parent.file.Language == Python
