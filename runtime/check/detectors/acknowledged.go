@@ -14,11 +14,11 @@ import (
 func rulesOfOthers(id string) string {
 	const anyRisk = "nosec nosemgrep NOSONAR gosec security "
 	switch id {
-	case "god-function", "god-component":
+	case OversizedID, "god-component":
 		return "too-many-branches too-many-statements too-many-nested-blocks too-many-return-statements too-complex R0911 R0912 R0915 R1260 " +
 			"C901 PLR0911 PLR0912 PLR0915 complexity cognitive-complexity max-statements max-lines-per-function " +
 			"noExcessiveCognitiveComplexity gocyclo cyclop gocognit funlen maintidx nestif NOSONAR max-depth maxcomplexity cyclomatic function-length " +
-			"noExcessiveLinesPerFunction too-many-locals R0914 R1702 PLR1702 CCR001 WPS231 PY-R1000 GO-R1005 JS-R1005 JS-0044 low-code-quality"
+			"noExcessiveLinesPerFunction too-many-locals R0914 R1702 PLR1702 CCR001 WPS231 PY-R1000 GO-R1005 JS-R1005 JS-0044 low-code-quality complex-structure no-metrics MC0001"
 	case "sql-injection":
 		return anyRisk + "S608 S610 S611 BAN-B608 GSC-G201 GSC-G202"
 	case "unsafe-shell-exec":
@@ -32,13 +32,13 @@ func rulesOfOthers(id string) string {
 		return anyRisk + "no-danger no-unsanitized noDangerouslySetInnerHtml JS-0440"
 	case DebugOutputID:
 		return "NOSONAR T100 T201 T203 forgotten-debug-statement no-console no-debugger noConsole noConsoleLog noDebugger forbidigo JS-0002"
-	case undeclaredID:
+	case UndeclaredID:
 		return "import-error E0401 import-not-found reportMissingImports no-unresolved no-extraneous-dependencies " +
-			"no-extraneous-import no-extraneous-require no-missing-import no-missing-require noUndeclaredDependencies"
+			"no-implicit-dependencies no-extraneous-import no-extraneous-require no-missing-import no-missing-require noUndeclaredDependencies"
 	case "empty-error-handler":
-		return "no-empty S110 SIM105 noEmptyBlockStatements SA9003 BAN-B110 JS-0009 empty-block"
+		return "no-empty PyBroadException S110 SIM105 noEmptyBlockStatements SA9003 BAN-B110 JS-0009 empty-block"
 	case "dead-code-path":
-		return "no-unreachable unreachable W0101 noUnreachable no-all-duplicated-branches RUF034 PYL-W0101 JS-0025 unreachable-code identical-branches"
+		return "no-unreachable unreachable -W027 W0101 noUnreachable no-all-duplicated-branches RUF034 PYL-W0101 JS-0025 unreachable-code identical-branches"
 	case "sleepy-test":
 		return "no-wait-for-timeout no-unnecessary-waiting ASYNC251"
 	case "trivial-assertion":
@@ -52,7 +52,7 @@ func rulesOfOthers(id string) string {
 var (
 	directive = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:nosec|nosemgrep|NOSONAR|noqa|nolint|(?:es|ox)lint-disable|biome-ignore|pylint: *disable|pragma: *allowlist|` +
-			`skipcq|revive:disable|deno-lint-ignore|tslint:disable|jshint|sourcery skip|gitleaks:allow|(?:type|pyright|lint|gocyclo|gocognit): *ignore)\b.*`)
+			`skipcq|revive:disable|deno-lint-ignore|tslint:disable|js[hl]int|noinspection|sourcery (?:skip|no-metrics)|gitleaks:allow|(?:type|pyright|ruff|lint|gocyclo|gocognit): *ignore)\b.*`)
 	})
 	// ruleOff matches a rule that ESLint's inline configuration switches off, as in /* eslint complexity: off */.
 	ruleOff = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w-]+)["']?\s*:[\s\["']*(?:off|0)\b`) })
@@ -78,7 +78,16 @@ func (p *pass) isAcknowledged(at source.Span) bool {
 	return p.isRemarked(at, p.waives) || p.hasComment(last, p.waives) || p.isInWaivedStretch(at.Start)
 }
 
-func (p *pass) isWaivedFunction(fn *source.Node) bool { return p.hasComment(p.headOf(fn), p.waives) }
+func (p *pass) isWaivedFunction(fn *source.Node) bool {
+	return p.hasComment(p.headOf(fn), p.waives) || p.isWaivedWithin(fn, fn.Child(source.Body).First())
+}
+
+// isWaivedWithin knows the options of JSHint and ESLint, which hold to the end of their function.
+func (p *pass) isWaivedWithin(fn, n *source.Node) bool {
+	return p.hasComment(source.Span{Start: fn.Span().Start, End: n.Span().Start}, func(comment string) bool {
+		return mentions(comment, "jshint jslint") && p.waives(comment) || strings.HasPrefix(comment, "/* eslint ") && p.namesMatter(comment)
+	})
+}
 
 // headOf returns the stretch from the comments above a function and its decorators down to its first statement.
 func (p *pass) headOf(fn *source.Node) source.Span {

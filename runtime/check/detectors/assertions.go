@@ -31,6 +31,8 @@ func (p *pass) assertions() []*source.Node {
 func (p *pass) isAssertion(c call) bool {
 	owner := c.receiver()
 	switch {
+	case owner.Text() == "console":
+		return false
 	case owner.Text() == "expect":
 		return oneOf(c.word, "soft poll assertions hasAssertions fail")
 	case strings.HasPrefix(c.word, "assert") || strings.HasPrefix(c.word, "expect") || oneOf(c.word, "should fail raises warns"):
@@ -61,7 +63,15 @@ func (p *pass) assertionsBetween(start, end int) []*source.Node {
 
 // cases returns the tests that run, without their groups.
 func (p *pass) cases() []source.Test {
-	return slices.DeleteFunc(slices.Clone(p.Tests()), func(t source.Test) bool { return t.IsGroup || t.Skipped || t.Func == nil })
+	var closed *source.Node
+	return slices.DeleteFunc(slices.Clone(p.Tests()), func(t source.Test) bool {
+		// No runner lets test() stand within a test, so there it is a function of the code under test.
+		isIdle := closed.Contains(t.At)
+		if !isIdle && (t.Skipped || !t.IsGroup && p.Language.IsJS() && t.At.Word() == "it") {
+			closed = t.Func
+		}
+		return t.IsGroup || t.Skipped || t.Func == nil || isIdle
+	})
 }
 
 func isConstant(n *source.Node) bool {
@@ -74,6 +84,9 @@ func isAlwaysTrue(n *source.Node) bool {
 	if n.Is(source.Binary) && oneOf(n.Op(), "== === is") {
 		left, right := n.Child(source.Left), n.Child(source.Right)
 		return isSameConstant(left, right) || isSum(left) && right.Is(source.Number)
+	}
+	if left := n.Child(source.Left); n.Op() == ">=" && n.Child(source.Right).Text() == "0" {
+		return left.Is(source.Call) && left.Child(source.Callee).Text() == "len"
 	}
 	if n.Is(source.Binary) && oneOf(n.Op(), "|| or") {
 		return n.Child(source.Right).Is(source.True)
@@ -108,7 +121,8 @@ func (p *pass) cannotFail(assertion *source.Node) bool {
 	case len(args) == 0:
 		return false
 	case oneOf(word, "assert ok true True truthy isTrue assertTrue toBeTruthy"):
-		return isAlwaysTrue(args[0])
+		// A helper of that name may take what is wanted, then what was got.
+		return isAlwaysTrue(args[0]) && (p.Language != source.Go || word != "assert" || len(args) == 1)
 	case oneOf(word, "toBeDefined assertIsNotNone"):
 		return isConstant(args[0]) && !args[0].Is(source.Null)
 	case oneOf(word, "false False falsy isFalse assertFalse toBeFalsy"):
@@ -130,7 +144,8 @@ func (p *pass) isSameName(a, b *source.Node) bool {
 	}
 	fn := a.Enclosing(source.Func)
 	return p.Language != source.Python ||
-		len(p.assertionsIn(fn)) == 1 && !hasWord(fn.Word(), "eq equal equals equality compare comparison reflexive identity")
+		len(p.assertionsIn(fn)) == 1 && !hasWord(fn.Word(), "eq equal equals equality compare comparison reflexive identity") &&
+			!p.hasComment(fn.Span(), func(comment string) bool { return hasWord(comment, "eq equality") })
 }
 
 // isSum recognises 1 + 1, which tests the language instead of the program.

@@ -126,6 +126,9 @@ func (p *pass) onDatabase(c call) bool {
 		return strings.HasSuffix(c.name, "()."+c.word) || p.Language != source.Go && strings.Contains(c.name, "()")
 	}
 	names, root := chain(c.receiver())
+	if p.Language.IsJS() && c.word == "delete" && strings.Contains(p.Text, c.receiver().Word()+": Map<") {
+		return false
+	}
 	if made := c.receiver().Resolve(); made.Is(source.Array, source.Object) || oneOf(made.Word(), "Map Set WeakMap dict") {
 		return false
 	}
@@ -161,7 +164,8 @@ func uncheckedWrites(p *pass) {
 		case p.Language == source.Go:
 			// A repository's own method, and the rest of gorm's chains, may return nothing.
 			if whole == q.Node && q.IsStatement() && (q.sql != nil || within(q.name, otherClients) || p.isGormWrite(q)) && q.word != "MustExec" {
-				p.report(q.Node, "The error from %s is dropped", q.word)
+				// Clearing away what may not be there is allowed to fail.
+				p.reportOrNote(q.sql == nil || !strings.EqualFold(strings.Fields(q.sql.fixed + " .")[0], "drop"), q.Node, "The error from %s is dropped", q.word)
 			}
 		case isAwaited && (anyOf(names, "supabase") || within(q.name, "@supabase/supabase-js")) && p.Language.IsJS() && !anyOf(names, "throwOnError"):
 			p.report(q.Node, "Supabase returns the error of %s instead of throwing it, and the result is dropped", q.word)
@@ -227,7 +231,7 @@ func queriesInLoops(p *pass) {
 			variesInShape := q.sql != nil && slices.ContainsFunc(q.sql.holes, func(h hole) bool { return !h.isValue() && !isConstantName(h.value.Word()) })
 			isRare := q.Enclosing(source.Catch, source.Loop, source.Func).Is(source.Catch)
 			isSchema := readsCatalogue(opening(q.Node)) || q.sql != nil && readsCatalogue(q.sql.fixed)
-			p.reportOrNote(q.effect == reads && (q.word != "prepare" || oneOf(whole.Word(), "get all")) && !variesInShape && !isRare && !isSchema && !p.acceptsSlowness(q.Node),
+			p.reportOrNote(q.effect == reads && (q.word != "prepare" || oneOf(whole.Word(), "get all")) && !variesInShape && !isRare && !isSchema && !p.acceptsSlowness(q.Node) && !p.isExplainedLoop(q.Node),
 				q.Node, "%s queries the database once for each item of the loop", q.word)
 		}
 	}
@@ -236,6 +240,12 @@ func queriesInLoops(p *pass) {
 			p.note(c.Node, "%s makes one request for each item of the loop", c.word)
 		}
 	}
+}
+
+// isExplainedLoop reports whether a comment at a query, or at its loop, argues for it.
+func (p *pass) isExplainedLoop(query *source.Node) bool {
+	loop := query.Enclosing(source.Loop)
+	return p.isArgued(statementOf(query), reasonWords) || loop != nil && p.isArgued(loop, reasonWords)
 }
 
 // isSent tells a query that runs from a lazy one that only becomes part of another.

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"snapback/runtime/check/finding"
+	"snapback/runtime/check/layout"
 	"snapback/runtime/check/source"
 )
 
@@ -100,9 +101,15 @@ type Hit struct {
 
 // Run applies every detector to a file. Rules are by detector id.
 func Run(file *source.File, rules map[string]Rule) []Hit {
-	p := &pass{File: file, inTests: source.IsTestCode(file.Path), waiverSwitches: map[string][]int{}}
+	p := &pass{File: file, waiverSwitches: map[string][]int{}}
+	p.inTests = source.IsTestCode(file.Path) || p.Language.IsJS() && p.importOf("test poku tstyche tsd tape ava uvu") != nil && slices.ContainsFunc(p.calls(), func(c call) bool {
+		return c.Enclosing(source.Func) == nil && (oneOf(c.word, "describe it test") || strings.HasPrefix(c.word, "expect"))
+	})
 	for _, d := range All() {
 		applies := d.alsoInTests || p.inTests == (d.Category == Testing)
+		if layout.IsFixture(file.Path) && (d.Category == Testing || d.alsoInTests) {
+			continue // It is input, and may be wrong on purpose.
+		}
 		if applies && d.run != nil && slices.Contains(d.Languages, file.Language) && !rules[d.ID].Off {
 			p.detector, p.rule = d, rules[d.ID]
 			d.run(p)

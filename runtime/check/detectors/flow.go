@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"snapback/runtime/check/finding"
+	"snapback/runtime/check/layout"
 	"snapback/runtime/check/source"
 )
 
@@ -15,6 +16,9 @@ func flowDetectors() []Detector {
 		Suggestion:  "Remove what cannot matter, or correct the branch that was meant to differ.",
 		alsoInTests: true,
 		run: func(p *pass) {
+			if layout.IsDeclaration(p.Path) {
+				return
+			}
 			unreachableCode(p)
 			deadAfterBranches(p)
 			sameBranches(p)
@@ -48,24 +52,49 @@ func unreachableCode(p *pass) {
 			if next != nil && (p.Language != source.Go || !next.Is(source.Other)) {
 				// A bare exit or a throw, with such a comment, switches the rest off.
 				isSwitch := exit.First() == nil || exit.Is(source.Throw)
-				isMeant := isSwitch && (isStub(exit) || p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString)) || p.isArgued(next, reasonWords+" unreachable")
+				isMeant := isSwitch && (isStub(exit) || p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString)) ||
+					p.isArgued(next, reasonWords) || p.hasComment(source.Span{Start: p.withCommentsAbove(exit.Span()).Start, End: p.Lines(keyword(next)).End}, admitsDeadCode)
 				// A test of control flow, or a guard against a later change, puts code there to show that it does not run.
 				isTripwire := p.inTests && exit.Enclosing(source.Try, source.With, source.Func).Is(source.Try, source.With) && !exit.Is(source.Return) ||
-					next.Word() == "fail" || next.Is(source.Assert) && next.First().Is(source.False)
+					next.Word() == "fail" || p.inTests && mentions(opening(next), "shouldnot should_not") || next.Is(source.Assert) && next.First().Is(source.False) //nolint:misspell // As in shouldNotRun.
+				isMeant = isMeant || saysGivenUp(exit) || exit.Is(source.Throw) && next.Is(source.Throw)
 				p.reportOrNote(!isMeant && !isTripwire, next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
 			}
 		}
 	}
 }
 
+// saysGivenUp reports whether a return, or the statement before it, tells the user that what follows is not available.
+func saysGivenUp(exit *source.Node) bool {
+	says := func(n *source.Node) bool {
+		return n.Is(source.String) && hasWord(n.Text(), "implemented deprecated deprecating")
+	}
+	for statement := range exit.Parent().Children() {
+		if statement.Next() == exit && statement.Is(source.Call) && statement.Has(says) {
+			return true
+		}
+	}
+	return exit.Has(says)
+}
+
+func admitsDeadCode(comment string) bool {
+	return strings.Contains(comment, "for now") || hasWord(comment, "unreachable unused temporary temporarily broken disabled reactivate workaround unfinished noop")
+}
+
 // isStub reports whether an exit says that what follows is not ready, or is the first thing that its function does.
 func isStub(exit *source.Node) bool {
-	isFirst := exit.Parent().First() == exit && exit.Parent().Parent().Is(source.Func)
+	first := exit.Parent().First()
+	if first.Is(source.String) {
+		first = first.Next()
+	}
+	isFirst := first == exit && exit.Parent().Parent().Is(source.Func)
 	if exit.Is(source.Return) {
 		return isFirst
 	}
 	hasMessage := exit.Has(func(n *source.Node) bool { return n.Is(source.String) })
-	return isFirst && hasMessage || (isFirst || hasMessage) && hasWord(opening(exit), "implemented unimplemented unsupported deprecated disabled todo")
+	// No slip leaves so much behind a throw.
+	isFence := hasMessage && exit.Next().Next().Next() != nil
+	return isFirst && hasMessage || isFence || (isFirst || hasMessage || isConditional(exit)) && hasWord(opening(exit), "implemented unimplemented supported unsupported deprecated deprecation obsolete disabled todo")
 }
 
 // deadAfterBranches finds code after an if whose every branch leaves, and branches that are switched off.
@@ -79,7 +108,10 @@ func deadAfterBranches(p *pass) {
 		}
 		// A throw or an assertion there guards against a later change.
 		if next := n.Next(); !p.isInert(next) && !next.Is(source.Throw, source.Assert, source.Other) {
-			p.report(next, "This never runs: every branch of the if on line %d leaves before it", n.Line())
+			isDraft := n.Has(func(inner *source.Node) bool {
+				return inner.Is(source.Throw) && hasWord(inner.First().Word(), "implemented")
+			}) && !n.Has(returnsValue)
+			p.reportOrNote(!isDraft, next, "This never runs: every branch of the if on line %d leaves before it", n.Line())
 		}
 	}
 }
@@ -133,7 +165,8 @@ func sameBranches(p *pass) {
 		}
 		if body := lines(then); len(body) > 0 && slices.Equal(body, lines(otherwise)) {
 			// The last case of a chain is often spelled out, and a comment may explain the rest.
-			isMeant := n.Role() == source.Else || then.First().Is(source.Pass) || len(p.CommentsIn(n.Span())) > 0 || mentions(n.Child(source.Cond).Text(), "type_checking typeof isinstance(") ||
+			isMeant := n.Role() == source.Else || inFolder(p.Path, "i18n locale locales lang") || p.isArgued(statementOf(n), reasonWords) ||
+				p.isRemarked(statementOf(n).Span(), admitsDeadCode) || then.First().Is(source.Pass) || len(p.CommentsIn(n.Span())) > 0 || mentions(n.Child(source.Cond).Text(), "type_checking typeof isinstance( isarray(") ||
 				p.Language.IsJS() && narrowsType(n.Child(source.Cond), then)
 			p.reportOrNote(!isMeant, n.Child(source.Cond), "Both branches are the same, so the condition decides nothing")
 		}

@@ -19,7 +19,7 @@ func emptyHandlers(p *pass) {
 		switch {
 		case len(body) == 0 || body[0].Is(source.Pass) || body[0].Syntax() == "ellipsis":
 			try := handler.Parent()
-			isMeant := isCompiled || isSample(p.Path) || p.cleansUp(try) || isAttempt(try) || p.gathersExtras(try) || p.isAnnounced(try) || p.isSideline(try) || !p.losesWork(try)
+			isMeant := isCompiled || isSample(p.Path) || p.isRemarked(keyword(try), p.waives) || p.cleansUp(try) || isAttempt(try) || p.gathersExtras(try) || p.isAnnounced(try) || p.isSideline(try) || !p.losesWork(try)
 			p.reportOrNote(catchesAll(handler) && !isMeant, handler, "The error is caught and dropped, with no word of why")
 		case isLogCall(body[0]):
 			p.note(handler, "The error is only logged, and the code goes on as if nothing had failed")
@@ -45,6 +45,9 @@ func emptyHandlers(p *pass) {
 // dropsWrite reports whether a promise's catch hides the failure to store or send data.
 func (p *pass) dropsWrite(catch call) bool {
 	work := catch.receiver()
+	for work.Is(source.Call) && work.Word() == "then" {
+		work = work.Child(source.Callee).Child(source.Receiver)
+	}
 	if !work.Is(source.Call) || isSample(p.Path) || p.isSideline(catch.Node) || mayFailQuietly(catch.Node) ||
 		p.isRemarked(statementOf(catch.Node).Span(), excusesFailure) || p.isExplained(catch.Node) {
 		return false
@@ -55,7 +58,7 @@ func (p *pass) dropsWrite(catch call) bool {
 	if sql := sqlOf(c); sql != nil {
 		return sqlEffect(sql.fixed) == writes
 	}
-	return c.name == "fetch" && body != nil && outlivesPage == nil || oneOf(c.name, "axios.post axios.put axios.patch") && c.arg(1) != nil ||
+	return c.name == "fetch" && body != nil && outlivesPage == nil || within(c.name, "axios") && oneOf(c.word, "post put patch") && c.arg(1) != nil ||
 		p.methodEffect(c) == writes && !hasWord(c.word, "delete destroy")
 }
 
@@ -146,7 +149,7 @@ func mayFailQuietly(n *source.Node) bool {
 }
 
 func catchesAll(handler *source.Node) bool {
-	if name := handler.Child(source.Param).Text(); strings.HasPrefix(name, "_") || hasWord(name, "ignore ignored unused expected") {
+	if name := handler.Child(source.Param).Text(); strings.HasPrefix(name, "_") || hasWord(name, "ign ignore ignored unused expected") {
 		return false
 	}
 	caught := handler.Child(source.Value)
@@ -161,12 +164,13 @@ func (p *pass) cleansUp(try *source.Node) bool {
 	}
 	for n := range try.Child(source.Body).Own() {
 		switch {
+		case n.Is(source.Call) && n.Word() == "stringify" && !n.IsStatement() && n.Parent().Word() == "body": // It is about to be sent.
 		case n.Is(source.Import), n.Syntax() == "delete_statement":
 			return true
 		case !n.Is(source.Call) || p.onDatabase(call{n, n.Word(), n.Called()}) && hasWord(n.Word(), "remove"):
 		case hasWord(n.Word(), "kill signal"),
-			len(body) == 1 && n.Word() != "safe_load" && (hasWord(n.Word(), "safe telemetry log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console")),
-			len(body) <= 2 && hasWord(n.Word(), "close aclose flush unlink rm rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
+			len(body) == 1 && n.Word() != "safe_load" && (hasWord(n.Word(), "safe telemetry log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console") || n.Called() == "print"),
+			len(body) <= 2 && hasWord(n.Word(), "close aclose quit flush unlink rm rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
 				"unregister unsubscribe delattr stop end shutdown rollback cleanup stringify require import mkdir makedirs chmod access stat lstat"):
 			return true
 		}

@@ -79,7 +79,7 @@ func (p *pass) isPeoplesText(value *source.Node) bool {
 		return true
 	}
 	// A server's other fields may be numbers or finished HTML, and a function may have escaped its result.
-	return endsIn(word, "name title description message text note subject label error query") && !value.Resolve().Is(source.Call) &&
+	return endsIn(word, "name title description message text note notes subject label error query") && !value.Resolve().Is(source.Call) &&
 		(&tracer{pass: p, asHTML: true, inBrowser: true}).trace(value) == outside
 }
 

@@ -10,13 +10,14 @@ import (
 )
 
 const (
-	undeclaredID   = "undeclared-import"
+	// UndeclaredID names the detector whose message is the same wherever a package is imported.
+	UndeclaredID   = "undeclared-import"
 	hallucinatedID = "hallucinated-package"
 )
 
 func importDetectors() []Detector {
 	return []Detector{{
-		ID: undeclaredID, Name: "Undeclared import", Severity: finding.Error, Category: Correctness, Languages: allLanguages(),
+		ID: UndeclaredID, Name: "Undeclared import", Severity: finding.Error, Category: Correctness, Languages: allLanguages(),
 		Description: "An imported package is not built in, local or aliased, and no manifest above the file declares it. " +
 			"An import that is guarded, delayed, only for types, or in a test, a sample, a tool's hook, an adapter or a part that a Python library loads without is info. " +
 			"Without a manifest nothing is reported.",
@@ -33,9 +34,9 @@ func importDetectors() []Detector {
 
 // undeclaredImports reports every import of a package; [Project.Confirm] drops the declared ones.
 func undeclaredImports(p *pass) {
-	if layout.IsFixture(p.Path) || inFolder(p.Path, "template templates") ||
+	if inFolder(p.Path, "template templates") || len(p.Unparsed) > 0 && strings.Contains(p.Text, "<%") ||
 		p.Language == source.Python && (strings.Contains(p.Text, "sys.path") || strings.Contains(p.Text, "# /// script")) ||
-		p.Language == source.Go && strings.Contains(p.Text, "//go:build ignore") {
+		p.Language == source.Go && (strings.Contains(p.Text, "//go:build ignore") || strings.Contains(p.Text, "+build ignore")) {
 		return
 	}
 	// The tools of tests and builds are often declared above the workspace, at the top of a repository.
@@ -47,20 +48,29 @@ func undeclaredImports(p *pass) {
 			continue
 		}
 		seen[name] = true
-		isOptional := imported.TypeOnly || layout.IsDeclaration(p.Path) || imported.Deferred || imported.Kind == source.Dynamic ||
+		// A bundler loads a picture or a style, and its aliases may be set anywhere.
+		isAsset := p.Language.IsJS() && name == imported.Specifier && oneOf(path.Ext(name), ".svg .png .css .scss .less .styl")
+		isOptional := isAsset || imported.TypeOnly || layout.IsDeclaration(p.Path) || imported.Deferred || imported.Kind == source.Dynamic ||
 			imported.At.Enclosing(source.Try, source.If, source.Ternary, source.With) != nil
 		servesTests := oneOf(name, "vitest @jest/globals jest mocha chai pytest")
-		isHost := p.Language == source.Python && oneOf(name, pythonHosts)
-		p.reportOrNote(!isOptional && isShipped && !servesTests && !isHost && !isAdapter(p.Path, name), imported.At, "%s is imported, but no manifest declares it", name)
+		isHost := p.Language == source.Python && oneOf(name, pythonHosts) || p.Language.IsJS() && p.isLentByHost(name)
+		p.reportOrNote(!isOptional && isShipped && !servesTests && !isHost && !isAdapter(p.Path, name) && !p.isArgued(statementOf(imported.At), "dependency optional peer"), imported.At, "%s is imported, but no manifest declares it", name)
 		p.hits[len(p.hits)-1].Module = strings.Clone(imported.Specifier) // A part would keep the whole text in memory.
 	}
 }
 
-// isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, one such as release_scripts, or in Go one such as _tools.
+// isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, scripts, one such as release_scripts, or in Go one such as _tools.
 func isAside(file string) bool {
 	dir := "/" + path.Dir(file) + "/"
 	return dir != "/./" && strings.Contains(dir, "/.") || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
-		strings.HasPrefix(file, "website/") && source.LanguageOf(file).IsJS() || strings.Contains(dir, "_scripts/")
+		strings.HasPrefix(file, "website/") && source.LanguageOf(file).IsJS() || strings.Contains(dir, "_scripts/") || strings.HasPrefix(dir, "/scripts/")
+}
+
+// isLentByHost reports whether a package comes with the program that alone loads this script: Lambda, Expo, Metro or Angular's generator.
+// NAPI-RS leaves its package for WebAssembly to the user.
+func (p *pass) isLentByHost(name string) bool {
+	return strings.HasPrefix(name, "@aws-sdk/") && strings.Contains(p.Text, "exports.handler") ||
+		oneOf(name, "@expo/config-plugins @angular-devkit/schematics @angular-devkit/core metro-cache metro-config metro-resolver") || strings.HasSuffix(name, "-wasm32-wasi")
 }
 
 // extendsHost reports whether a Python module is loaded by pytest or IPython, and so only by those who set that up.

@@ -1,9 +1,9 @@
 package detectors
 
 import (
-	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,7 +11,13 @@ import (
 	"snapback/runtime/check/source"
 )
 
-const dynamicCodeID = "dynamic-code-exec"
+const (
+	dynamicCodeID = "dynamic-code-exec"
+	shellID       = "unsafe-shell-exec"
+)
+
+// runsCallersCommand starts the message of a finding that, in a library, describes its interface.
+const runsCallersCommand = "A shell runs whatever the caller puts in "
 
 func injectionDetectors() []Detector {
 	return []Detector{{
@@ -21,7 +27,7 @@ func injectionDetectors() []Detector {
 		Suggestion: "Pass the value as a query parameter. Check a table or column name against a fixed list.",
 		run:        sqlInjection,
 	}, {
-		ID: "unsafe-shell-exec", Name: "Unsafe shell command", Severity: finding.Error, Category: Security, Languages: allLanguages(),
+		ID: shellID, Name: "Unsafe shell command", Severity: finding.Error, Category: Security, Languages: allLanguages(),
 		Description: "A shell runs a command that holds an unescaped value from a parameter, a request or input. " +
 			"A value that the program itself chose is info, and so is a general runner of commands.",
 		Suggestion: "Start the program with a list of arguments and no shell.",
@@ -98,7 +104,7 @@ func sqlInjection(p *pass) {
 			}
 			// A list that comes with values is likely to hold their placeholders.
 			isList := h.value.Word() == "join" && q.arg(1) != nil && !q.arg(1).Is(source.Func)
-			value, strong = h.value, !isList && (from == outside || isInjectable(q, h, from))
+			value, strong = h.value, !isList && (from == outside || isInjectable(q, h, from) && !inFolder(p.Path, "migrations alembic"))
 		}
 		if value != nil {
 			p.reportOrNote(strong, q.Node, "%s is written into the text of an SQL query", brief(value))
@@ -188,7 +194,7 @@ func unsafeShell(p *pass) {
 		case command.isBuilt():
 			p.reportOrNote(from >= caller, c.Node, "%s is written into a shell command", brief(value))
 		case from == caller && !setsUpProcess(c) && !isForWindows(c) && p.isHandedIn(value, c.Node):
-			p.add(finding.Warning, c.Span(), fmt.Sprintf("A shell runs whatever the caller puts in %s", brief(value)))
+			p.add(finding.Warning, c.Span(), runsCallersCommand+brief(value))
 		default:
 			isHandedOn := value.Binding() != nil && value.Binding().IsParam && setsUpProcess(c)
 			p.reportOrNote(from == outside && !isHandedOn, c.Node, "A shell runs whatever is in %s", brief(value))
@@ -219,7 +225,7 @@ func (p *pass) runsAnyCommand(c call, command *text) bool {
 	}
 	const bareWrapper = 8
 	fn := c.Enclosing(source.Func)
-	return command.isBuilt() || !p.isShort(fn, bareWrapper+strings.Count(c.Text(), "\n")) || hasWord(nameOf(fn).Word(), "popen runner system shell")
+	return command.isBuilt() || !p.isShort(fn, bareWrapper+strings.Count(c.Text(), "\n")) || hasWord(nameOf(fn).Word(), "popen runner system shell commandline")
 }
 
 // codeOf returns the argument that a call runs as code, or nil.
@@ -259,6 +265,9 @@ func dynamicCode(p *pass) {
 		isSandbox := c.arg(1).Is(source.Object) && (c.arg(1).First() == nil || entry(c.arg(1), "__builtins__") != nil) && c.arg(2) == nil
 		isScoped := !oneOf(c.name, "Function setTimeout setInterval") && c.arg(1) != nil && !isSandbox
 		strong := false
+		if slices.ContainsFunc(t.holes, func(h hole) bool { return p.isTypedState(h.value) }) {
+			from = outside
+		}
 		if from == outside { // A loader is told which file to run, and a console prompts for code.
 			strong = !isScoped || !hasWord(value.Resolve().Word(), "read compile") && (c.arg(2) == nil || value.Text() != "code")
 			if !isCommand() {
@@ -277,7 +286,8 @@ func dynamicCode(p *pass) {
 // eval under another name, and a function that is named for making code of text. One that claims to be safe is not.
 func (p *pass) runsByDesign(c call, code *source.Node, t *text) bool {
 	name := nameOf(c.Enclosing(source.Func)).Word()
-	if hasWord(name, "eval function script") && !hasWord(name, "safe") || c.name == "eval" && c.word != "eval" || isSample(p.Path) {
+	if hasWord(name, "eval function script") && !hasWord(name, "safe") || c.name == "eval" && c.word != "eval" || isSample(p.Path) || strings.HasPrefix(p.Path, "scripts/") ||
+		p.isWaivedWithin(c.Enclosing(source.Func), c.Node) {
 		return true
 	}
 	return code.Resolve().Word() == "compile" || hasWord(p.Path, "compile compiler codegen repl interpreter debugger parsers") ||

@@ -29,12 +29,16 @@ const pythonBuiltins = "" +
 	"tarfile telnetlib tempfile termios textwrap this threading time timeit tkinter token tokenize tomllib trace traceback " +
 	"tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser " +
 	"winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo annotationlib compression test pip " +
-	"setuptools pkg_resources typing_extensions ConfigParser StringIO cStringIO cPickle Queue urllib2 urlparse httplib"
+	"setuptools pkg_resources typing_extensions ConfigParser StringIO cStringIO cPickle Queue urllib2 urlparse httplib Tkinter ScrolledText anydbm SocketServer BaseHTTPServer " +
+	"SimpleHTTPServer HTMLParser htmlentitydefs Cookie cookielib xmlrpclib UserDict copy_reg commands thread"
 
 // pythonProviders lists, for a module, the distributions of another name that hold it or always bring it along.
 func pythonProviders(module string) string {
 	if strings.HasPrefix(module, "win32") {
 		return "pywin32 pypiwin32"
+	}
+	if strings.HasPrefix(module, "mypy_boto3_") {
+		return "boto3_stubs"
 	}
 	for _, row := range [...][2]string{
 		{"pil", "pillow"}, {"cv2", "opencv"}, {"sklearn", "scikit_learn"}, {"skimage", "scikit_image"}, {"bs4", "beautifulsoup4"},
@@ -54,6 +58,12 @@ func pythonProviders(module string) string {
 		{"pywt", "pywavelets"}, {"socks sockshandler", "pysocks"}, {"objc foundation appkit cocoa quartz", "pyobjc"},
 		{"apiclient", "google_api_python_client"}, {"vertexai", "google_cloud_aiplatform"}, {"memcache", "python_memcached"},
 		{"pwn pwnlib", "pwntools"}, {"pynvml", "nvidia_ml_py"}, {"shiboken6", "pyside6"}, {"jaxlib", "jax"}, {"odf", "odfpy"},
+		{"ee", "earthengine_api"}, {"tvtk", "mayavi"}, {"java javax com org", "jpype1"}, {"clr system", "pythonnet"}, {"vtkmodules", "vtk"},
+		{"simtk", "openmm"}, {"shapefile", "pyshp"}, {"smbclient", "smbprotocol"}, {"py", "pytest"}, {"pyximport", "cython"}, {"osgeo_utils", "gdal"},
+		{"blib2to3", "black"}, {"validate", "configobj"}, {"lightning_fabric", "lightning"}, {"shiboken2", "pyside2"}, {"skbio", "scikit_bio"},
+		{"pymdownx", "pymdown_extensions"}, {"ciffile", "pycifrw"}, {"grpc_status", "grpcio_status"}, {"community", "python_louvain"},
+		{"playhouse", "peewee"}, {"tap", "typed_argument_parser"}, {"mesonbuild", "meson"}, {"hid", "hidapi"}, {"pinocchio", "pin"}, {"ot", "pot"}, {"pylsp_jsonrpc", "python_lsp_jsonrpc"}, {"cfn_tools", "cfn_flip"}, {"thinc", "spacy"}, {"json5", "json_five"}, {"lal lalpulsar lalsimulation", "lalsuite"},
+		{"xrspatial", "xarray_spatial"},
 	} {
 		if oneOf(module, row[0]) {
 			return row[1]

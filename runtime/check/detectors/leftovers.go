@@ -33,7 +33,7 @@ func leftoverDetectors() []Detector {
 }
 
 func debugOutput(p *pass) {
-	if isSample(p.Path) || inFolder(p.Path, "scripts script tools") ||
+	if isSample(p.Path) || inFolder(p.Path, "scripts script tools") || strings.Contains(p.Path, ".config.") ||
 		hasWord(path.Base(p.Path), "log logger logging console reporter bench benchmark repl shell") || mentions(path.Base(p.Path), "debug") {
 		return
 	}
@@ -51,7 +51,7 @@ func debugOutput(p *pass) {
 		method, isConsole := strings.CutPrefix(c.name, "console.")
 		switch {
 		case p.Language == source.Python && oneOf(c.name, "breakpoint pdb.set_trace ipdb.set_trace"):
-			p.reportOrNote(!isConditional(c.Node) && !p.isSaidToBeMeant(c.Node), c.Node, "A breakpoint is left in the code")
+			p.reportOrNote(!isConditional(c.Node) && !p.isSaidToBeMeant(c.Node) && !isRequestedOutput(c.Node), c.Node, "A breakpoint is left in the code")
 		case isConsole && p.Language.IsJS() && (slices.Contains(p.rule.Methods, method) || p.rule.Methods == nil && oneOf(method, "log debug")),
 			!p.Language.IsJS() && oneOf(c.name, "print println fmt.Println fmt.Printf"):
 			prints = append(prints, c)
@@ -63,7 +63,7 @@ func debugOutput(p *pass) {
 		if file, _ := c.option("file"); p.Language == source.Python && file != nil || isRequestedOutput(c.Node) {
 			continue
 		}
-		isStray := len(prints) <= mostStray && (saysDebug(c) && !isConditional(c.Node) || p.Language.IsJS() && looksLikeDebugging(c) && !p.isScriptOutput(c))
+		isStray := len(prints) <= mostStray && (saysDebug(c) && !isConditional(c.Node) || p.Language.IsJS() && looksLikeDebugging(c) && !isPrinter(c) && !p.isScriptOutput(c))
 		p.reportOrNote(isStray || p.rule.Methods != nil, c.Node, "%s writes to the console from library code", brief(c.Child(source.Callee)))
 	}
 }
@@ -86,12 +86,20 @@ func isRequestedOutput(n *source.Node) bool {
 		if isRow && up.Is(source.Func) && hasWord(nameOf(up).Word(), "list") && !up.Child(source.Body).Has(returnsValue) {
 			return true
 		}
-		if up.Is(source.Func) && hasWord(nameOf(up).Word(), "log logger print debug trace dump show display report help usage warn info output") ||
+		if up.Is(source.Class) && hasWord(up.Word(), "debug") || up.Is(source.Func) && hasWord(nameOf(up).Word(), "log logger print debug trace dump show display report help usage warn info output verbose settrace") ||
 			up.Is(source.If) && hasWord(up.Child(source.Cond).Text(), "debug verbose dev development production log logging trace quiet silent") {
 			return true
 		}
 	}
 	return false
+}
+
+// isPrinter reports whether a named function is there to print its parameter: it does next to nothing else.
+func isPrinter(c call) bool {
+	fn := c.Enclosing(source.Func)
+	body := statements(fn.Child(source.Body))
+	return nameOf(fn) != nil && c.arg(1) == nil && c.arg(0).Is(source.Ident) && isGiven(c.arg(0)) &&
+		hasWord(nameOf(fn).Word(), "log print println write writeline") && len(body) <= 3
 }
 
 // isScriptOutput reports whether a call is at the top level of a file that exports nothing, which is run for what it prints.
@@ -118,7 +126,7 @@ func looksLikeDebugging(c call) bool {
 	label, isText := args[0].Literal()
 	if !isText {
 		value := args[0].Resolve()
-		return !isConditional(c.Node) && args[0].Is(source.Ident, source.Member, source.Object) && !value.Is(source.String, source.Binary)
+		return !isConditional(c.Node) && args[0].Is(source.Ident, source.Member, source.Object) && !value.Is(source.String, source.Binary) && !hasWord(args[0].Text(), "ansi escapes")
 	}
 	words := wordsOf(label)
 	if saysDebug(c) || len(words) <= 2 && anyOf(words, "here test xxx asdf foo") {
@@ -133,6 +141,10 @@ var (
 	workMark = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^[\s/*#]*@?(TODO|FIXME|HACK|XXX|TEMP|TEMPORARY)\b(.*)`)
 	})
+	// extraMeasure matches a wish for more of a measure that is there.
+	extraMeasure = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\b(?:more|other) auth|\bauth\w* (?:caching|metadata|types)\b`)
+	})
 	missingMeasure = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(?:\([^)]*\))?\W*(?:no|(?:\w+\W+){0,4}(?:add|implement|enable|enforce|missing|needs?|fix|check|verify|validate))\s+(?:\w+\s+)?` +
 			`(?:auth|authentication|authori[sz]ation|csrf|xss|sql injection|encryption|permissions?|security)\b|\b(?:saniti[sz]e|encrypt|hash the password|insecure)\b`)
@@ -146,7 +158,7 @@ func unfinishedWork(p *pass) {
 			continue
 		}
 		for _, at := range workMark().FindAllStringSubmatchIndex(text, -1) {
-			isRisk := missingMeasure().MatchString(text[at[4]:at[5]])
+			isRisk := missingMeasure().MatchString(text[at[4]:at[5]]) && !extraMeasure().MatchString(text[at[4]:at[5]])
 			what := "unfinished work"
 			if isRisk {
 				what = "a missing security measure"

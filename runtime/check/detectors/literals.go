@@ -55,7 +55,7 @@ func credentialIn(name string) credential {
 	switch {
 	case anyOf(first, "public publishable site example sample fake dummy mock test"):
 		return noCredential
-	case last == "token" && oneOf(before, "verification page next continuation cursor sync idempotency cancel cancellation"):
+	case last == "token" && oneOf(before, "sentinel verification page next continuation cursor sync idempotency cancel cancellation"):
 		return noCredential
 	case anyOf(first, "reset forgot change confirm invalid incorrect wrong missing show hide enter err error no bad weak is has use "+
 		"require required label type field param header prop attr env event action update set get create delete with option"):
@@ -76,10 +76,18 @@ func isLabel(name, value string) bool {
 		strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return true
 	}
-	if strings.ContainsAny(value, "0123456789!@#") {
-		return false
-	}
 	words, named := wordsOf(value), wordsOf(name)
+	// It repeats its name, as a table's or a path's does, or is a setting's key.
+	if bare := strings.TrimSuffix(value, "s"); len(named) > 1 && bare != value && strings.HasSuffix(strings.Join(named, ""), bare) ||
+		len(named) > 2 && len(bare) > 8 && strings.HasSuffix(strings.Join(named, ""), bare) ||
+		strings.HasPrefix(value, "v1/") || strings.Contains(value, ".") && (endsIn(value, "key secret password token") || strings.HasPrefix(value, "keystore.")) {
+		return true
+	}
+	if strings.ContainsAny(value, "0123456789!@#") {
+		// A version may be part of a type's name, or of a constant that repeats its own.
+		return countDigits(value) == 1 && (len(value) > 1 && value[0] == 'V' && countDigits(value[1:2]) == 1 && len(words) > 2 ||
+			len(value) > 8 && len(name) > len(value) && strings.HasSuffix(strings.ToLower(name), value))
+	}
 	if anyOf(words, "my super top very dev default supersecret") && !isConstantName(value) {
 		return false
 	}
@@ -108,7 +116,7 @@ func writtenCredentials(p *pass) {
 		kind := credentialIn(name)
 		// Alone, "pass" is a password only beside a user.
 		if kind == noCredential || name == "pass" && entry(n.Parent().Parent(), "user username") == nil || isStandIn(value) ||
-			strings.Contains(value, "EXAMPLE") || isHint(n) || isTabulated(n) || isMessage(n) {
+			strings.Contains(value, "EXAMPLE") || isHashOrAddress(value) || isHint(n) || isTabulated(n) || isMessage(n) {
 			continue
 		}
 		secret := strings.TrimPrefix(value, "Bearer ")
@@ -116,12 +124,19 @@ func writtenCredentials(p *pass) {
 			len(secret) >= 16 && len(wordsOf(secret)) == 1 && hasWord(name, "api")
 		if !isLabel(name, secret) && (isRandom || kind == surelyCredential) || mask.IsSecret("", secret) && !strings.Contains(secret, " ") ||
 			kind == surelyCredential && isStockPassword(n, name) {
-			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- asdf ****") || hasWord(secret, "fake mock") ||
+			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- not_available notasecret asdf ****") || oneOf(secret, "test anon@ anonymous public changeit") || hasWord(secret, "fake mock example") ||
 				strings.Trim(secret, secret[:1]) == ""
 			isDummy = isDummy || kind == maybeCredential && mentions(secret, "0123456789012")
 			p.reportOrNote(!isSample(p.Path) && !isDummy && !isInStandIn(n) && !p.isPublicKey(n, kind) && !p.isKnownDefault(n, name), n, "A credential is written in the code, as %s", name)
 		}
 	}
+}
+
+// isHashOrAddress knows what looks random and is no secret: a password's hash, a URN, a template of URLs, a pattern and an Ethereum address.
+func isHashOrAddress(value string) bool {
+	const addressLength = 42
+	return strings.HasPrefix(value, "$2") && strings.Count(value, "$") == 3 || strings.HasPrefix(value, "$argon2") || strings.HasPrefix(value, "urn:") ||
+		strings.Contains(value, "://") && strings.Contains(value, "/$") || strings.Contains(value, "(?") || strings.HasPrefix(value, "0x") && len(value) == addressLength
 }
 
 // isMessage recognises errors.password = "short", which says what is wrong with a field.
@@ -131,7 +146,15 @@ func isMessage(n *source.Node) bool {
 
 // isInStandIn reports whether n is in a class or function that is named as a stand-in for tests.
 func isInStandIn(n *source.Node) bool {
-	return hasWord(n.Enclosing(source.Class).Word()+" "+nameOf(n.Enclosing(source.Func)).Word(), "dummy fake mock mocked stub")
+	return hasWord(n.Enclosing(source.Class).Word()+" "+nameOf(n.Enclosing(source.Func)).Word(), "dummy fake mock mocked stub example examples")
+}
+
+var publicRemark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:is|are|to be) (?:public|visible)\b|\bpublic (?:api )?(?:key|token)\b|\bdummy (?:password|key|secret|token)\b`)
+})
+
+func callsItPublic(comment string) bool {
+	return publicRemark().MatchString(prose(comment)) && !hasWord(comment, "not never no t secret private")
 }
 
 // reportingServices take events from a program's users, with a key that is shipped to them.
@@ -140,7 +163,11 @@ const reportingServices = "posthog sentry mixpanel amplitude bugsnag telemetry g
 // isKnownDefault recognises a value that is documented or filed as a default, the login that
 // another product is installed with, and a value that is only set outside production.
 func (p *pass) isKnownDefault(n *source.Node, name string) bool {
-	if p.isArgued(n, harmlessWords) || inFolder(p.Path, "defaults") || strings.Contains(p.Path, ".default.") || n.Word() == "guest" {
+	if p.isArgued(n, harmlessWords) || p.isRemarked(n.Span(), callsItPublic) || inFolder(p.Path, "defaults") || strings.Contains(p.Path, ".default.") || n.Word() == "guest" {
+		return true
+	}
+	// An installed program's OAuth client is shipped with its secret.
+	if hasWord(name, "client") && strings.Contains(p.Text, "urn:ietf:wg:oauth:2.0:oob") {
 		return true
 	}
 	isAppKey := hasWord(name, "api apikey apisecret client consumer")
@@ -164,7 +191,7 @@ func (p *pass) isKnownDefault(n *source.Node, name string) bool {
 func isLocalLogin(n *source.Node) bool {
 	param := n.Parent()
 	return param.Role() == source.Param && countDigits(n.Word()) == 0 && slices.ContainsFunc(param.Parent().List(source.Param), func(other *source.Node) bool {
-		return oneOf(other.Child(source.Value).Word(), "localhost 127.0.0.1")
+		return mentions(other.Child(source.Value).Word(), "localhost 127.0.0.1")
 	})
 }
 
@@ -227,75 +254,4 @@ func countDigits(text string) (count int) {
 		}
 	}
 	return count
-}
-
-var standIn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:bearer )?(?:[a-z]{2,4}[-_]){0,2}[<\[]?(?:your[-_ ]?(?:\w+[-_ ])*(?:api[-_ ]?key|key|token|secret|password|id|here)|` +
-		`(?:insert|put|add|enter)[-_]\w+[-_]here|change[-_]?(?:me|this)(?:[-_]\w+)*|replace(?:[-_]?(?:me|this)|[-_]with[-\w]+))[>\]!]?$|^[sp]k[-_](?:test_|live_)?x{3,}$`)
-})
-
-func isStandIn(value string) bool {
-	return strings.Trim(value, "xX-") == "" && len(value) >= 3 && value[0] != '-' ||
-		mentions(value, "your here change replace xxx") && standIn().MatchString(value)
-}
-
-var standInHost = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:[a-z+]+://)?(?:[^\s/@]+@)?(?:[\w-]+\.)*(?:example\.(?:com|org|net)|your-?(?:domain|site|company|app|api|server)\.\w+)(?:[:/]\S*)?$`)
-})
-
-// isHint reports whether a string is shown to people as an example, or only compared with.
-func isHint(n *source.Node) bool {
-	if n.IsStatement() || n.Role() == source.Name {
-		return true
-	}
-	for up := range n.Ancestors() {
-		switch {
-		case up.Is(source.Func, source.Block):
-			return false
-		case up.Is(source.Hole), up.Syntax() == "ambient_declaration", up.Is(source.Binary) && oneOf(up.Op(), "== === != !== in"), up.Is(source.Case), up.Syntax() == "literal_type":
-			return true
-		case up.Is(source.Pair, source.Declare, source.Assign) && hasWord(up.First().Word(),
-			"example examples placeholder placeholders hint help description sample demo dummy fake mock label template usage preview test"):
-			return true
-		}
-	}
-	return false
-}
-
-// spellsName recognises REPLACE_WITH_NAME_ID = "replace-with-name".
-func spellsName(value, name string) bool {
-	return strings.HasPrefix(value, "replace-with") && strings.HasPrefix(name, strings.ToUpper(strings.ReplaceAll(value, "-", "_"))+"_")
-}
-
-func placeholders(p *pass) {
-	if isSample(p.Path) {
-		return
-	}
-	for _, n := range p.All(source.String) {
-		value := n.Pieces()[0]
-		if len(value) > maxSetting || !mentions(value, "example. your here change replace xxx") || isHint(n) {
-			continue
-		}
-		name, user := settingName(n), n.Parent()
-		isArg := n.Role() == source.Arg
-		switch {
-		case isStandIn(value) && strings.Trim(value, "xX-") == "":
-			if credentialIn(name) != noCredential {
-				p.report(n, "%s is set to a placeholder", name)
-			}
-		case isStandIn(value):
-			isUsed := credentialIn(name) != noCredential || endsIn(name, "key id url host dsn user") || isArg && (user.IsNew() || startsUpper(user.Word())) ||
-				user.Is(source.Declare, source.Assign) && !isStandIn(name) && !hasWord(name, "default sentinel marker unset")
-			isUsed = isUsed && !n.Enclosing(source.Catch, source.Func).Is(source.Catch) // There it marks that the real value is missing.
-			p.reportOrNote(isUsed && !spellsName(value, name) && !strings.Contains(value, " ") || strings.HasPrefix(value, "Bearer "), n, "%q is a placeholder", value)
-		case standInHost().MatchString(value):
-			isFetched := isArg && user.Child(source.Arg) == n && (user.Called() == "fetch" || within(user.Called(), "axios requests httpx net/http got ky"))
-			isAddress := endsIn(name, "url uri endpoint host hostname domain base webhook server origin dsn api") && n.Enclosing(source.Array) == nil ||
-				isConstantName(name) && endsIn(name, "email sender from")
-			// A bare example.com is also the usual default for a site's own name.
-			isService := isConstantName(name) && !user.Is(source.Pair) || user.Is(source.Declare) && n.Enclosing(source.Func, source.Class) == nil ||
-				hasWord(name+" "+value, "api endpoint webhook base baseurl your yourdomain smtp db")
-			p.reportOrNote(isFetched || isAddress && isService, n, "The address is a placeholder, and reaches no real service")
-		}
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"snapback/runtime/check/layout"
 	"snapback/runtime/check/source"
 )
 
@@ -84,10 +85,28 @@ func inFolder(file, list string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return oneOf(folder, list) })
 }
 
-// isSample reports whether a file shows how to use something, and is not itself put to use.
+// isSample reports whether a file shows how to use something or serves tests, and is not itself put to use.
 func isSample(file string) bool {
-	return inFolder(file, "doc docs bench benchmark benchmarks perf") || hasWord(path.Dir(file), "example examples demo demos sample samples mock mocks stories template templates blueprint blueprints") ||
-		hasWord(path.Base(file), "example examples demo sample mock mocks stories story fixture fixtures test testutil testutils")
+	return inFolder(file, "doc docs bench benchmark benchmarks perf") ||
+		hasWord(path.Dir(file), "example examples demo demos sample samples mock mocks stories template templates blueprint blueprints") ||
+		hasWord(path.Base(file), "example examples demo sample mock mocks stories story fixture fixtures test testutil testutils") ||
+		oneOf(path.Ext(layout.Stem(file)), ".tst .bench") || path.Base(file) == "testing.py" || strings.HasPrefix(path.Base(file), "tests-") || isInSideFolder(file)
+}
+
+// isInSideFolder knows folders whose names mean samples or tests, unless they name a page or a feature of an application.
+func isInSideFolder(file string) bool {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		folder = strings.ToLower(strings.Trim(folder, "_"))
+		kind, isOfTests := strings.CutPrefix(strings.NewReplacer("-", "", "_", "").Replace(folder), "test")
+		switch {
+		case isOfTests && oneOf(kind, "only helper helpers fixtures server support extras lab files"),
+			oneOf(folder, "tutorial tutorials howtos playground interop acceptance tmpl ai-docs docs"):
+			return true
+		case oneOf(folder, "src app pages routes"):
+			return false
+		}
+	}
+	return false
 }
 
 // brief returns code short enough for a message. Strings may hold secrets, so it stops before one.

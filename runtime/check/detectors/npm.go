@@ -15,10 +15,10 @@ import (
 const Manifest = "package.json"
 
 type npmManifest struct {
-	Name                                                                     string
-	Bin, Private, Files, Exports, Types, Main, Keywords, Repository, Scripts json.RawMessage
-	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies    map[string]string
-	PeerDependenciesMeta                                                     map[string]json.RawMessage
+	Name                                                                                       string
+	Bin, Private, Files, Exports, Types, Main, Keywords, Repository, Scripts, Engines, Browser json.RawMessage
+	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies                      map[string]string
+	PeerDependenciesMeta                                                                       map[string]json.RawMessage
 
 	// isBroken means that what it declares is unknown.
 	isBroken bool
@@ -41,7 +41,12 @@ func (m *npmManifest) declares(name string) bool {
 			return true
 		}
 	}
-	return m.isBroken || m.Name == name || m.PeerDependenciesMeta[name] != nil
+	// Ember's modules are not installed one by one.
+	if (strings.HasPrefix(name, "@ember/") || strings.HasPrefix(name, "@glimmer/") || oneOf(name, "ember require rsvp")) &&
+		(m.declares("ember-source") || strings.Contains(string(m.Keywords), `"ember-addon"`)) {
+		return true
+	}
+	return m.isBroken || m.Name == name || strings.Contains(string(m.Browser), `"`+name+`":`) || m.PeerDependenciesMeta[name] != nil
 }
 
 // isLibrary reports whether a package says what it offers to others, beyond what npm init writes.
@@ -54,14 +59,50 @@ func (m *npmManifest) isAdvertised() bool {
 	return string(m.Private) != "true" && m.Main != nil && m.Repository != nil && strings.Contains(string(m.Keywords), `"`) && !strings.Contains(string(m.Scripts), `"start"`)
 }
 
-// isProgram reports whether the package around a file installs a command.
-func (p *Project) isProgram(file string) bool {
-	for dir := range layout.Parents(file) {
-		if m := p.folder(dir).npm(); m != nil {
-			return m.Bin != nil
+// isOnRegistry reports whether a package, which may be nil, is a library with a public home.
+func (m *npmManifest) isOnRegistry() bool {
+	return m != nil && m.Repository != nil && (m.isLibrary() || m.isAdvertised())
+}
+
+// isHostsPart reports whether a package is the mobile platform that this one is made for, or belongs to one of its peers, as expo-modules-core does.
+func (m *npmManifest) isHostsPart(name string) bool {
+	for peer := range m.PeerDependencies {
+		if strings.HasPrefix(name, peer+"-") && peer != "react" && peer != "vue" {
+			return true
 		}
 	}
-	return false
+	return oneOf(name, "react-native cordova") && mentions(m.Name+string(m.Keywords)+string(m.Engines), name+" expo")
+}
+
+// isRunAsTool reports whether a published package runs a file, other than its main one, from its scripts.
+func (p *Project) isRunAsTool(file string) bool {
+	dir, m := p.manifestOf(file)
+	inPackage := strings.TrimPrefix(file, dir+"/")
+	return m.isOnRegistry() && strings.Contains(string(m.Scripts), inPackage) && !strings.Contains(string(m.Main)+string(m.Exports), layout.Stem(inPackage)) &&
+		!strings.HasPrefix(inPackage, "src/")
+}
+
+// isTestTool reports whether a file's package is a test runner or adds to one, and so needs tests that merely pass.
+func (p *Project) isTestTool(file string) bool {
+	_, m := p.manifestOf(file)
+	return m.isOnRegistry() &&
+		hasWord(m.Name+string(m.Keywords), "mocha jasmine jest chai qunit tap vitest playwright cypress testing bdd tdd assertion assertions")
+}
+
+// isProgram reports whether the package around a file installs a command.
+func (p *Project) isProgram(file string) bool {
+	_, m := p.manifestOf(file)
+	return m != nil && m.Bin != nil
+}
+
+// manifestOf returns the nearest package.json above a file, or nil, and its folder.
+func (p *Project) manifestOf(file string) (string, *npmManifest) {
+	for dir := range layout.Parents(file) {
+		if m := p.folder(dir).npm(); m != nil {
+			return dir, m
+		}
+	}
+	return "", nil
 }
 
 func (p *Project) npmLacks(file, specifier string) bool {
@@ -107,7 +148,7 @@ func (p *Project) isAliased(dir, first, specifier string) bool {
 		}
 	}
 	// Many set-ups resolve from the project's top or its source folder.
-	return p.folder(dir).npm() != nil && first != specifier && p.isLocal(dir, first)
+	return p.folder(dir).npm() != nil && first != specifier && (p.isLocal(dir, first) || oneOf(first, "@src @lib @app") && p.folder(dir).names[first[1:]])
 }
 
 // RunManifest returns a hit for each dependency from a registry; [Project.Confirm] drops those that are known to exist.

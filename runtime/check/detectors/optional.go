@@ -1,6 +1,8 @@
 package detectors
 
 import (
+	"cmp"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -18,39 +20,47 @@ func (p *Project) isOptionalPart(file, needed string) bool {
 		return true
 	}
 	if source.LanguageOf(file).IsJS() {
-		return p.isOptIn(file)
+		return p.isOptIn(file) || p.isBesideCore(file, needed) || p.namesOwnFile(file, needed)
 	}
 	top := p.topPackage(file)
 	if top == "" {
 		return false
 	}
+	guarded := p.folder(top).guarded()
+	if guarded[needed] || guarded[layout.Stem(path.Base(file))] || path.Dir(file) != top && guarded[path.Base(path.Dir(file))] ||
+		hasWord(path.Base(top), strings.ToLower(needed)+" "+plugInWords) && (p.isReleased(top) || p.isLicensed(top)) {
+		return true
+	}
+	if strings.HasPrefix(path.Base(top), "jupyter") && oneOf(needed, "traitlets tornado jupyter_core jupyter_server notebook IPython") {
+		return true
+	}
 	core := p.folder(top).core()
 	return core != nil && !core[file]
 }
 
-// isOptIn reports whether a script is among a library's plug-ins, and the scripts next to their folder do not load them.
-func (p *Project) isOptIn(file string) bool {
-	plugins := ""
-	for dir := range layout.Parents(file) {
-		if m := p.folder(dir).npm(); m != nil {
-			return plugins != "" && (m.isLibrary() || m.isAdvertised()) &&
-				!slices.ContainsFunc([]string{path.Dir(plugins), path.Join(dir, "lib"), path.Join(dir, "src")}, func(near string) bool { return p.refersTo(near, "./"+path.Base(plugins)) })
-		}
-		if oneOf(path.Base(dir), "plugins extensions adapters integrations") {
-			plugins = dir
-		}
-	}
-	return false
-}
+// guardedImport matches the imports of a try that allows for their failure.
+var guardedImport = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`try:.*\n((?:.*\n){1,6}?)[ \t]*except(?: *:|\b[^:\n]*(?:ImportError|ModuleNotFoundError|\bException))`)
+})
 
-// refersTo reports whether a script in a folder holds some text.
-func (p *Project) refersTo(dir, text string) bool {
-	for name := range p.folder(dir).names {
-		if source.LanguageOf(name).IsJS() && !strings.Contains(name, ".config.") && strings.Contains(p.text(dir, name), text) {
-			return true
+// readGuarded returns the names that a package imports somewhere with the means to do without them.
+func (p *Project) readGuarded(top string) map[string]bool {
+	names := map[string]bool{}
+	for file := range p.modulesOf(top) {
+		content, _ := p.tree.Text(file)
+		for _, try := range guardedImport().FindAllSubmatch(content, -1) {
+			for line := range strings.Lines(string(try[1])) {
+				if parts := plainImport().FindStringSubmatch(strings.TrimSpace(line)); parts != nil {
+					module, _, _ := strings.Cut(cmp.Or(parts[2], parts[3]), " ")
+					if first, _, _ := strings.Cut(module, "."); parts[1] == "" && first != path.Base(top) {
+						module = first
+					}
+					names[module[strings.LastIndexByte(module, '.')+1:]] = true
+				}
+			}
 		}
 	}
-	return false
+	return names
 }
 
 // isPublished reports whether a file is part of a library, which is written for other programs to call.
@@ -59,12 +69,8 @@ func (p *Project) isPublished(file string) bool {
 		top := p.topPackage(file)
 		return top != "" && p.isReleased(top)
 	}
-	for dir := range layout.Parents(file) {
-		if m := p.folder(dir).npm(); m != nil {
-			return m.isLibrary()
-		}
-	}
-	return false
+	_, m := p.manifestOf(file)
+	return m != nil && m.isLibrary()
 }
 
 // topPackage returns the outermost Python package that holds a Python file, or "".
@@ -80,35 +86,61 @@ func (p *Project) topPackage(file string) (top string) {
 func (p *Project) isReleased(top string) bool {
 	f := p.folder(top)
 	hasVersion := f.names["py.typed"] || f.stems["version"] || f.stems["_version"] || mentions(p.text(top, "__init__.py"), "__version__")
+	hasVersion = hasVersion || p.isLicensed(top) && p.gathers(top)
 	// An application has a version too, and its framework loads its modules by name or from a factory.
 	return hasVersion && !oneOf(path.Base(top), "app backend server") && !p.folder(path.Dir(top)).names["manage.py"]
+}
+
+// isLicensed reports whether a licence lies beside a package, or beside the src folder that holds it.
+func (p *Project) isLicensed(top string) bool {
+	stems := p.folder(path.Clean(strings.TrimSuffix(path.Dir(top), "src"))).stems
+	return stems["LICENSE"] || stems["LICENCE"] || stems["COPYING"]
+}
+
+// gathers reports whether a package's __init__ imports from the package.
+func (p *Project) gathers(top string) bool {
+	text := "\n" + p.text(top, "__init__.py")
+	return strings.Contains(text, "\nfrom .") || strings.Contains(text, "\nfrom "+path.Base(top)+".")
 }
 
 // readCore returns the files that are loaded with a library or its command. It is nil for a package that is no library.
 func (p *Project) readCore(top string) map[string]bool {
 	const leastModules = 12
-	if !p.isReleased(top) || !p.hasModules(top, leastModules) {
+	// A package that offers its modules from __init__ shows what it loads, however small it is.
+	if !p.isReleased(top) || !p.gathers(top) && len(slices.Collect(p.modulesOf(top))) < leastModules {
 		return nil
 	}
 	core := map[string]bool{}
-	for entry := range strings.FieldsSeq("__init__ __main__ main cli app") {
+	for entry := range strings.FieldsSeq("__init__ __main__ main cli app server wsgi asgi") {
 		p.load(core, top, path.Join(top, entry))
+	}
+	for dir := range layout.Parents(top) {
+		for _, command := range commandEntry().FindAllStringSubmatch(p.text(dir, "pyproject.toml")+p.text(dir, "setup.py")+p.text(dir, "setup.cfg"), -1) {
+			p.load(core, top, path.Join(path.Dir(top), strings.ReplaceAll(command[1], ".", "/")))
+		}
 	}
 	return core
 }
 
-// hasModules reports whether a package and those within it hold at least so many files.
-func (p *Project) hasModules(top string, least int) bool {
-	for dirs := []string{top}; len(dirs) > 0 && least > 0; dirs = dirs[1:] {
-		for name := range p.folder(dirs[0]).names {
-			if inner := path.Join(dirs[0], name); path.Ext(name) == ".py" {
-				least--
-			} else if p.folder(inner).names["__init__.py"] {
-				dirs = append(dirs, inner)
+// commandEntry matches the module in name = "package.module:function".
+var commandEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`= *["']?([\w.]+):\w`) })
+
+// modulesOf yields the files of a package and of those within it.
+func (p *Project) modulesOf(top string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dirs := []string{top}; len(dirs) > 0; dirs = dirs[1:] {
+			for name := range p.folder(dirs[0]).names {
+				if path.Ext(name) == ".py" && !yield(path.Join(dirs[0], name)) {
+					return
+				}
+			}
+			for _, inner := range p.folder(dirs[0]).dirs {
+				if p.folder(inner).names["__init__.py"] {
+					dirs = append(dirs, inner)
+				}
 			}
 		}
 	}
-	return least <= 0
 }
 
 // plainImport matches an import that is not indented, and so always runs. Its groups are the dots, the module and the names.

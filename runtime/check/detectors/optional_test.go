@@ -18,7 +18,7 @@ func TestSetSeverityHoldsInAnOptionalPart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	hits := Run(parsed, map[string]Rule{undeclaredID: {Severity: finding.Error}})
+	hits := Run(parsed, map[string]Rule{UndeclaredID: {Severity: finding.Error}})
 	if len(hits) != 1 || !NewProject(files).Confirm(&hits[0]) || hits[0].Severity != finding.Error {
 		t.Errorf("got %+v", hits)
 	}

@@ -11,7 +11,7 @@ import (
 
 // A fault counts as found only at the level where its detector usually reports: info does not do for a warning.
 func TestPlantedFaultsAreFound(t *testing.T) {
-	for _, name := range []string{"planted", "planted-untuned"} {
+	for _, name := range []string{"planted", "planted-apps", "planted-services", "planted-untuned"} {
 		t.Run(name, func(t *testing.T) { checkRecall(t, "testdata/"+name+".txtar") })
 	}
 }

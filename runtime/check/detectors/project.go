@@ -3,6 +3,7 @@ package detectors
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,25 +28,37 @@ func NewProject(files fs.FS) *Project {
 
 // Confirm reports whether a hit stands. It lowers to info one that the rest of the project shows to be meant.
 func (p *Project) Confirm(hit *Hit) bool {
-	if hit.Module == "" && hit.DetectorID != DebugOutputID && hit.DetectorID != dynamicCodeID {
+	if hit.Module == "" && !slices.Contains([]string{DebugOutputID, dynamicCodeID, shellID, trivialID}, hit.DetectorID) {
 		return true
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch language := source.LanguageOf(hit.File); {
 	case hit.DetectorID == DebugOutputID:
-		return !language.IsJS() || strings.HasSuffix(hit.Message, printsDebugLine) || !p.isProgram(hit.File)
+		if !language.IsJS() || strings.HasSuffix(hit.Message, printsDebugLine) {
+			return true
+		}
+		hit.lowerIf(func() bool { return !hit.IsEdited && (p.isNeverLoaded(hit.File) || p.isRunAsTool(hit.File)) })
+		return !p.isProgram(hit.File)
 	case hit.DetectorID == dynamicCodeID:
 		hit.lowerIf(func() bool {
 			return !hit.IsEdited && !strings.HasSuffix(hit.Message, runsInput) && p.isPublished(hit.File)
 		})
+		return true
+	case hit.DetectorID == shellID:
+		hit.lowerIf(func() bool {
+			return !hit.IsEdited && strings.HasPrefix(hit.Message, runsCallersCommand) && p.isPublished(hit.File)
+		})
+		return true
+	case hit.DetectorID == trivialID:
+		hit.lowerIf(func() bool { return !hit.IsEdited && p.isTestTool(hit.File) })
 		return true
 	case hit.DetectorID == hallucinatedID:
 		return p.isUnproven(hit.File, hit.Module)
 	case language == source.Go:
 		return p.goLacks(hit.File, hit.Module)
 	case language == source.Python && p.pythonLacks(hit.File, PackageOf(language, hit.Module)), language.IsJS() && p.npmLacks(hit.File, hit.Module):
-		hit.lowerIf(func() bool { return p.isOptionalPart(hit.File, PackageOf(language, hit.Module)) })
+		hit.lowerIf(func() bool { return !hit.IsEdited && p.isOptionalPart(hit.File, PackageOf(language, hit.Module)) })
 		return true
 	}
 	return false
@@ -61,10 +74,13 @@ func (h *Hit) lowerIf(isMeant func() bool) {
 type folder struct {
 	// names holds its entries, and stems the same without their extensions.
 	names, stems map[string]bool
-	npm          func() *npmManifest
-	python       func() *pythonManifest
-	core         func() map[string]bool
-	texts        map[string]string
+	// dirs holds the folders in it, without links to folders.
+	dirs          []string
+	npm           func() *npmManifest
+	python        func() *pythonManifest
+	core, guarded func() map[string]bool
+	scripts       func() scriptNames
+	texts         map[string]string
 }
 
 func (p *Project) folder(dir string) *folder {
@@ -76,10 +92,15 @@ func (p *Project) folder(dir string) *folder {
 	for _, e := range entries {
 		stem, _, _ := strings.Cut(e.Name(), ".")
 		f.names[e.Name()], f.stems[stem] = true, true
+		if e.IsDir() {
+			f.dirs = append(f.dirs, path.Join(dir, e.Name()))
+		}
 	}
 	f.npm = sync.OnceValue(func() *npmManifest { return p.readNPM(dir) })
 	f.python = sync.OnceValue(func() *pythonManifest { return p.readPython(dir) })
 	f.core = sync.OnceValue(func() map[string]bool { return p.readCore(dir) })
+	f.guarded = sync.OnceValue(func() map[string]bool { return p.readGuarded(dir) })
+	f.scripts = sync.OnceValue(func() scriptNames { return p.readScripts(dir) })
 	p.folders[dir] = f
 	return f
 }

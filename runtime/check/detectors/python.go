@@ -90,17 +90,36 @@ func (m *pythonManifest) declares(module string) bool {
 		// python-dateutil, PyYAML, psycopg2-binary, and a namespace such as azure-core.
 		padded := "_" + name + "_"
 		if len(module) > 3 && strings.HasPrefix(name, module) || strings.Contains(padded, "_"+module+"_") || strings.Contains(padded, "_py"+module+"_") ||
-			strings.ReplaceAll(name, "_", "") == strings.ReplaceAll(module, "_", "") {
+			strings.ReplaceAll(name, "_", "") == strings.ReplaceAll(module, "_", "") || strings.ReplaceAll(name[strings.IndexByte(name, '_')+1:], "_", "") == module {
 			return true
 		}
 		// atpublic and foo2. A longer prefix, as in aioredis, makes another package.
-		if prefix, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), module); ok && (oneOf(prefix, "py python") || prefix == "" || len(prefix) <= 2 && len(module) > 3) {
+		if prefix, ok := strings.CutSuffix(strings.TrimRight(name, "0123456789"), strings.TrimRight(module, "0123456789")); ok && (oneOf(prefix, "py python lib") || prefix == "" || len(prefix) <= 2 && len(module) > 3) {
+			return true
+		}
+		if rest, ok := strings.CutPrefix(name, "py"+module); ok && len(module) > 3 && len(rest) <= 2 || abbreviates(module, name) {
 			return true
 		}
 		for provider := range strings.FieldsSeq(providers) {
 			if strings.Contains(padded, "_"+provider+"_") {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// abbreviates reports whether a module is named with the starts of a distribution's words, as upath is for universal_pathlib,
+// or shares two words with it, as social_core does with social_auth_core.
+func abbreviates(module, distribution string) bool {
+	const leastEnd = 4
+	words := strings.Split(strings.Replace(distribution, "scikit", "sk", 1), "_")
+	if own := strings.Split(module, "_"); len(own) > 1 {
+		return own[0] == words[0] && own[len(own)-1] == words[len(words)-1]
+	}
+	for cut := 1; len(words) > 1 && cut <= len(module)-leastEnd; cut++ {
+		if strings.HasPrefix(words[0], module[:cut]) && strings.HasPrefix(words[1], module[cut:]) {
+			return true
 		}
 	}
 	return false
@@ -121,8 +140,18 @@ func (p *Project) pythonLacks(file, module string) bool {
 // isBundled reports whether a package holds a copy of a module, and changes the search path.
 func (p *Project) isBundled(dir, module string) bool {
 	for name := range strings.FieldsSeq("vendor _vendor vendored patched third_party") {
-		if p.folder(dir).names[name] && p.folder(path.Join(dir, name)).stems[module] {
+		if !p.folder(dir).names[name] {
+			continue
+		}
+		copies := path.Join(dir, name)
+		if p.folder(copies).stems[module] {
 			return strings.Contains(p.text(dir, "__init__.py"), "sys.path")
+		}
+		// Only a changed path can reach into a release that was unpacked there whole.
+		for release := range p.folder(copies).names {
+			if strings.Contains(release, "-") && p.folder(path.Join(copies, release)).names[module] {
+				return true
+			}
 		}
 	}
 	return false

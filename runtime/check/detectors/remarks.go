@@ -18,8 +18,12 @@ var (
 				`\b(?:mostly|largely|originally|initially|partly|partially|heavily) )`
 			repository = `<?(?:https?://)?(?:www\.)?(?:github\.com|gist\.|gitlab\.com|golang\.org|stackoverflow\.com)`
 		)
-		return regexp.MustCompile(`\b(?:adapted|(?:back)?ported|vendored|vendorized) (?:\w+ ){0,3}from\b|\boriginally from https?:|\b(?:was|were) (?:forked|borrowed) from\b|` +
-			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived|forked|borrowed)(?:/\w+)* (?:\w+ ){0,3}from\b|` +
+		return regexp.MustCompile(`\b(?:adapa?ted|(?:back)?ported|vendored|vendorized) (?:\w+ ){0,3}from\b|\boriginally from https?:|\b(?:was|were) (?:forked|borrowed) from\b|` +
+			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived|fork(?:ed)?|borrow(?:ed)?|cloned|modified|translated)(?:/\w+)* (?:\w+ ){0,3}from\b|` +
+			`\b(?:copied and pasted|copied verbatim|(?:unmodified|carbon|verbatim|simplif(?:y|ied)).copy (?:of|from)|with permission from|modifications copyright)\b|` +
+			`\boriginal(?: source| code| author| licen[cs]e|ly written|ly by| by)\b|(?:^|[.:] )original: |\b(?:is|was) (?:\w+ )?a (?:\w+ )?fork\b|` +
+			`\b(?:is|contains) a (?:\w+ )?copy of (?:the )?[\w.]*[./]\w|\bfrom (?:the )?original\b[^.]{0,10}https?:|\b(?:is|was) based on \w+\.\w+\.\w|\bsource: [^:]{0,40}` + repository + `|\bshamelessly (?:\w+ ){1,2}from\b|` +
+			`\b(?:implementation|code) based on the \w+ (?:project|library|package)\b|` +
 			`(?:^|\b(?:a|an|is) )(?:\w+ )?(?:fork|backport|adaptation|(?:direct|go|python|javascript|js|typescript) (?:port|translation)) of\b|\b(?:is|provides) a port of\b|` +
 			`\b(?:partial|straight|faithful|rough|loose|minimal|simplified|line.by.line) port of\b|^(?:a )?port of (?:the )?(?:python|java|javascript|go|ruby|perl|php|rust|\w+\.(?:js|py))\b|` +
 			subject + `(?:modified|patched|vendored|inlined|stripped.down|trimmed) (?:version|copy) of\b|` +
@@ -34,7 +38,7 @@ var (
 	sizeRemark = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:function|method) is (?:\w+ ){0,2}(?:long|large|big|complex) (?:because|on purpose|by design|for|to)\b|` +
 			`\b(?:intentionally|deliberately|purposely|necessarily) (?:\w+ ){0,2}(?:long|large|monolithic|complex|inlined?|unrolled|(?:one|single) (?:function|method))\b|` +
-			`\b(?:inlin|unroll)(?:e|ed|ing)?\b[^.]{0,60}\b(?:for (?:speed|perf|efficiency)|overhead)|\b(?:do not|don't) (?:split|refactor) this (?:function|method)`)
+			`\b(?:inlin|unroll)(?:e|ed|ing)?\b[^.]{0,60}\b(?:for (?:\w+ ){0,2}(?:speed|perf|efficiency)|overhead)|\bpurely for (?:speed|performance)|\bsplit\w* [^.]{0,40}\b(?:speed|performance|slower)\b|\b(?:do not|don't) (?:split|refactor) this (?:function|method)`)
 	})
 	// slowRemark accepts that code is slow.
 	slowRemark = sync.OnceValue(func() *regexp.Regexp {
@@ -47,7 +51,7 @@ var (
 	})
 	// headRemark says, above a function, that it is tuned for speed or follows a published algorithm.
 	headRemark = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bhot.?(?:path|loop|function)\b|\bperformance.(?:critical|sensitive)|\b(?:hand|heavily|highly).optimi[sz]ed|\boptimi[sz]ed for (?:speed|performance)|` +
+		return regexp.MustCompile(`\bhot.?(?:path|loop|function)\b|\bperformance.(?:critical|sensitive)|\b(?:hand|heavily|highly).optimi[sz]ed|\boptimi[sz]ed for (?:speed|performance)|\bas (?:fast|performant) as possible|` +
 			`(?:spec\.whatwg\.org|tc39\.(?:es|github\.io)|ecma-international\.org|w3\.org/tr|drafts\.csswg\.org|w3c\.github\.io)/\S*#|` +
 			`\b(?:implement|follow|mirror)\w* [^.]{0,40}\b(?:algorithm|steps|pseudo.?code)\b[^.]{0,40}\b(?:spec|specification|rfc ?\d*|paper|standard)\b|` +
 			`\b(?:follows?|mirrors?) the (?:\w+ )?(?:spec|specification|rfc|paper|reference implementation)\b[^.]{0,20}(?:step|line|closely)`)
@@ -66,14 +70,49 @@ func prose(comment string) string {
 	return strings.Join(words, " ")
 }
 
+var blankLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n[ \t\r/*#]*\n`) })
+
 // SaysCopied reports whether comments say that their code was taken from elsewhere.
 func SaysCopied(comments string) bool {
-	for paragraph := range strings.SplitSeq(strings.ReplaceAll(comments, "\r", ""), "\n\n") {
+	for _, paragraph := range blankLine().Split(comments, -1) {
 		if copiedRemark().MatchString(ownOrigin().ReplaceAllString(prose(paragraph), "")) {
 			return true
 		}
 	}
 	return false
+}
+
+// derivedRemark is said of a whole file. Above a function such words are too often about its data.
+var derivedRemark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:to|in|into) the public domain\b|\d public domain\b|\bthis (?:file|module) is an? (?:duplicate|(?:enhanced|fixed|trimmed|extended) version) of\b|` +
+		`\bthis (?:file|module|script) is from [\w-]+\b|\bthis copy of \S+ (?:is )?from\b|\bcode (?:inspired by|in this file (?:is|comes) from)\b|^code from \S*github\b|\bcribbed from\b|\boriginal (?:\w+ ){0,3}(?:copyright|licen[cs]e)\b|\bchanges from [\w-]+/[\w-]+:`)
+})
+
+var repackagedRemark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\bre-?packag(?:ing of|ed (?:for|as an?|version))\b|(?:^|, |\bis )an? (?:[\w-]+ )?(?:copy|mirror|backport) of (?:the )?(?:\w+ ){0,3}(?:node|python|cpython|go|standard|lib\w+)\b|` +
+		`\btranslated from (?:\w+ ){0,4}(?:c|java|fortran)\b`)
+})
+
+// SaysRepackaged reports whether a project describes itself as another's code in a new wrapping, which it keeps in step with the original.
+func SaysRepackaged(description string) bool {
+	return repackagedRemark().MatchString(prose(description))
+}
+
+// SaysDerived reports whether the head of a file says that it grew out of other code.
+func SaysDerived(head string) bool {
+	return derivedRemark().MatchString(ownOrigin().ReplaceAllString(prose(head), ""))
+}
+
+var codeLink = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:github(?:usercontent)?|gitlab)\.com/([\w.-]+/[\w.-]+)/(?:-/)?(?:blob|tree|raw|master|main)/\S*\.(?:[jt]sx?|py|go|c|cc|cpp|java|rb|rs|php|cs|m)\b`)
+})
+
+// LinkedRepository returns the owner and name of a repository to one of whose source files a comment links, or "".
+func LinkedRepository(comments string) string {
+	if link := codeLink().FindStringSubmatch(comments); link != nil {
+		return link[1]
+	}
+	return ""
 }
 
 // docOf returns the comments at the head of a function or class, and its docstring.
@@ -91,7 +130,8 @@ func (p *pass) docOf(n *source.Node) string {
 // isSizeExplained reports whether a comment gives a reason to keep a function whole: speed, or likeness to an original.
 func (p *pass) isSizeExplained(fn *source.Node) bool {
 	doc := p.docOf(fn)
-	if class := fn.Enclosing(source.Class); SaysCopied(doc) || class != nil && SaysCopied(p.docOf(class)) {
+	if class := fn.Enclosing(source.Class); SaysCopied(doc) || LinkedRepository(doc) != "" || class != nil && SaysCopied(p.docOf(class)) ||
+		hasWord(nameOf(fn).Word(), "unrolled inlined") {
 		return true
 	}
 	inner := p.CommentsIn(fn.Span())

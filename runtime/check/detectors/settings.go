@@ -1,11 +1,13 @@
 package detectors
 
 import (
+	"path"
 	"regexp"
 	"strings"
 	"sync"
 
 	"snapback/runtime/check/finding"
+	"snapback/runtime/check/layout"
 	"snapback/runtime/check/source"
 )
 
@@ -33,10 +35,10 @@ func settingDetectors() []Detector {
 func tlsChecksOff(p *pass) {
 	// Code that looks at the certificate itself must first accept any.
 	inspects := sync.OnceValue(func() bool {
-		return mentions(p.Text, "peercert x509.parse x509.load") || inFolder(p.Path, "scan scanner")
+		return mentions(p.Text, "peercert x509.parse x509.load assert_fingerprint") || inFolder(p.Path, "scan scanner")
 	})
 	report := func(at *source.Node, name string) {
-		isMeant := isAskedFor(at) || isSample(p.Path) || p.isArgued(at, tlsWords) || p.isArgued(statementOf(at), tlsWords) || inspects()
+		isMeant := isAskedFor(at) || p.Language == source.Go && isUndoneOrMutual(at) || isSample(p.Path) || p.isArgued(at, tlsWords) || p.isArgued(statementOf(at), tlsWords) || inspects()
 		p.reportOrNote(!isMeant, at, "%s switches off the check of TLS certificates", name)
 	}
 	for _, kind := range []source.Kind{source.False, source.True, source.String, source.Number, source.Member} {
@@ -53,19 +55,34 @@ func tlsChecksOff(p *pass) {
 	}
 }
 
+// isUndoneOrMutual reports whether the next statement drops a setting unless an option asks for it, or peers know each other by their certificates.
+func isUndoneOrMutual(setting *source.Node) bool {
+	next := statementOf(setting).Next()
+	return next.Is(source.If) && hasWord(next.Child(source.Cond).Text(), "insecure") || setting.Parent().Is(source.Object) && entry(setting.Parent(), "ClientAuth") != nil
+}
+
 // isAskedFor reports whether the condition, function or variable around a setting says that checks are to be off.
 func isAskedFor(setting *source.Node) bool {
 	for up := range setting.Ancestors() {
 		said := ""
 		switch up.Kind() {
 		case source.If, source.Ternary:
-			said = up.Child(source.Cond).Text()
+			if said = up.Child(source.Cond).Text(); oneOf(strings.TrimPrefix(strings.TrimPrefix(said, "not "), "!"), "ssl tls") && !oneOf(said, "ssl tls") && !strings.Contains(opening(up), "ssl =") {
+				return true
+			}
 		case source.Func:
 			said = nameOf(up).Word()
+			if hasWord(said, "disable") && hasWord(said, "ssl tls https") || up.Child(source.Receiver) != nil && mentions(up.Child(source.Receiver).Text(), "skip insecure") {
+				return true
+			}
+		case source.Pair:
+			if up != setting && mentions(up.First().Text(), "insecure unsafe unverified unauthorized skip") {
+				return true
+			}
 		case source.Declare:
 			said = up.Child(source.Name).Text()
 		case source.Assign:
-			if mentions(up.Child(source.Left).Word(), "insecure unsafe unverified") {
+			if mentions(up.Child(source.Left).Word(), "insecure unsafe unverified") || up != setting && mentions(up.Child(source.Left).Word(), "unauthorized") {
 				return true
 			}
 		case source.Switch:
@@ -78,7 +95,7 @@ func isAskedFor(setting *source.Node) bool {
 			return true // It is a second attempt.
 		}
 		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid") ||
-			hasWord(said, "dev devel development test tests testing local localhost mode sslmode") {
+			hasWord(said, "dev devel development test tests testing local localhost loopback mode sslmode") {
 			return true
 		}
 	}
@@ -91,7 +108,8 @@ func (p *pass) switchesOffTLS(target, value *source.Node) bool {
 	case "rejectUnauthorized", "strictSSL", "verify_ssl", "verify_certs":
 		return value.Is(source.False) && !target.Is(source.Ident)
 	case "InsecureSkipVerify":
-		return value.Is(source.True) && !strings.Contains(p.Text, "VerifyPeerCertificate") && !strings.Contains(p.Text, "VerifyConnection")
+		return value.Is(source.True) && !strings.Contains(p.Text, "VerifyPeerCertificate") && !strings.Contains(p.Text, "VerifyConnection") &&
+			setting.Parent().Child(source.Type).Word() != "AcceptOptions" // There it is about a WebSocket's origin.
 	case "NODE_TLS_REJECT_UNAUTHORIZED":
 		return strings.Trim(value.Text(), `'"`) == "0"
 	case "verify":
@@ -106,8 +124,8 @@ func (p *pass) switchesOffTLS(target, value *source.Node) bool {
 
 // protocolName matches protocols and formats that prescribe a weak algorithm. It leaves out the paddings of PKCS 5 and 7, which any program may use.
 var protocolName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)cipher.?suite|ntlm|kerberos|snmp|pkcs[ #_]*(?:1|8)|\b(?:scram|sasl|vnc|mschap|htpasswd|ssha|ooxml)\b|pwnedpasswords|` +
-		`native.?password|pdf.?(?:protect|encrypt|secur|spec|ref)|dek-info`)
+	return regexp.MustCompile(`(?i)cipher.?suite|ntlm|kerberos|snmp|pkcs[ #_]*(?:1|8)|\b(?:scram|sasl|vnc|mschap|htpasswd|ssha|ooxml|cryptoapi|wsse|tkip|bluetooth|hci|msdn|ecma.?376)\b|pwnedpasswords|` +
+		`diffie|digest.md5|rtmp|native.?password|pdf.?(?:protect|encrypt|secur|spec|ref)|dek-info`)
 })
 
 // standardName leaves out time.RFC3339.
@@ -115,7 +133,9 @@ var standardName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 func weakCryptography(p *pass) {
 	// A format or a protocol leaves no choice of cipher.
-	isProtocol := sync.OnceValue(func() bool { return protocolName().MatchString(p.Path) || protocolName().MatchString(p.Text) })
+	isProtocol := sync.OnceValue(func() bool {
+		return protocolName().MatchString(p.Path) || protocolName().MatchString(p.Text) || hasWord(path.Base(p.Path), "rc des blowfish") && !strings.HasSuffix(layout.Stem(p.Path), "rc")
+	})
 	isFree := sync.OnceValue(func() bool { return !isProtocol() && !standardName().MatchString(p.Text) })
 	hasAES := sync.OnceValue(func() bool { return mentions(p.Text, "aes") })
 	// A provider offers each cipher under its own name, the sound ones too.
@@ -147,7 +167,8 @@ func weakCryptography(p *pass) {
 // isPrescribed reports whether a hash is part of a protocol, or of a class that offers that algorithm by name.
 func isPrescribed(hash *source.Node) bool {
 	return mentions(hash.Enclosing(source.Class).Word(), "md5 sha1 digest") ||
-		hasWord(opening(hash.Enclosing(source.Func)), "nonce realm challenge scramble legacy")
+		hasWord(opening(hash.Enclosing(source.Func)), "nonce realm challenge scramble legacy") ||
+		oneOf(hash.Enclosing(source.Case).First().Word(), "md5 sha1")
 }
 
 // isLoginField reports whether a hash is a field or a token that a client sends, in the form that the other side demands.

@@ -8,9 +8,12 @@ import (
 	"snapback/runtime/check/source"
 )
 
+// OversizedID names the detector whose messages hold a function's name and measures.
+const OversizedID = "god-function"
+
 func sizeDetectors() []Detector {
 	return []Detector{{
-		ID: "god-function", Name: "Oversized function", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
+		ID: OversizedID, Name: "Oversized function", Severity: finding.Warning, Category: Quality, Languages: allLanguages(),
 		Description: "A function is too long, has too many branches or takes too many parameters. Comments, docstrings and blank lines " +
 			"do not count. It is a warning at one and a half times the complexity, at twice the length with too much complexity, " +
 			"or past a limit that you set. It is info if it is mostly a flat table or a list of like checks, or if a comment gives a reason for its size.",

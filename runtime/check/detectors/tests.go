@@ -2,6 +2,7 @@ package detectors
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -9,9 +10,11 @@ import (
 	"snapback/runtime/check/source"
 )
 
+const trivialID = "trivial-assertion"
+
 func testDetectors() []Detector {
 	return []Detector{{
-		ID: "trivial-assertion", Name: "Assertion that cannot fail", Severity: finding.Warning, Category: Testing, Languages: allLanguages(),
+		ID: trivialID, Name: "Assertion that cannot fail", Severity: finding.Warning, Category: Testing, Languages: allLanguages(),
 		Description: "An assertion compares something with itself, or tests a constant that is true.",
 		Suggestion:  "Assert on what the code under test returned or did.",
 		run:         trivialAssertions,
@@ -66,16 +69,32 @@ func trivialAssertions(p *pass) {
 		fn := assertion.Enclosing(source.Func)
 		title := fn.Parent().Child(source.Arg).Word() + " " + fn.Word()
 		isMark := isConditional(assertion) || p.marksProgress(assertion, fn) || assertion.Enclosing(source.Try, source.Func).Is(source.Try) ||
-			hasWord(title, "not without") && hasWord(title, "crash crashing throw throwing raise panic") ||
+			hasWord(title, "not without") && hasWord(title, "crash crashing throw throwing raise panic break hang") || p.isKnowingFiller(assertion, fn, title) ||
 			p.isArgued(assertion, "because cannot without due") || p.isRemarked(assertion.Span(), func(comment string) bool { return mentions(comment, "throw crash panic raise") }) ||
 			len(p.usesOf("plan"))+len(p.usesOf("assertions")) > 0 && fn != nil
 		p.reportOrNote(!isMark && !strings.Contains(p.Path, ".test-d."), outermost(assertion), "This assertion cannot fail")
 	}
 }
 
-// marksProgress recognises t.ok(true) in a callback other than the test itself.
+// isKnowingFiller reports whether a test's name, or the words round an assertion, say that running is all that is checked.
+func (p *pass) isKnowingFiller(assertion, fn *source.Node, title string) bool {
+	says := func(text string) bool {
+		return hasWord(text, "nothing without race") && hasWord(text, "test break breaks error errors exception panicking conditions")
+	}
+	return hasWord(path.Base(p.Path)+" "+title+groupsOf(fn), "smoke dummy sanity canary runner compile compiles infer infers workaround") || strings.Contains(opening(fn), "@ts-expect-error") ||
+		inFolder(p.Path, "data example examples") || strings.HasPrefix(fn.Word(), "Example") || says(p.docOf(fn)) || says(opening(outermost(assertion))) ||
+		p.isRemarked(assertion.Span(), func(comment string) bool {
+			return says(comment) || hasWord(comment, "sure reach reached got informational types")
+		}) ||
+		hasWord(path.Base(p.Path), "assert assertions expect matchers")
+}
+
+// marksProgress recognises ok(true) under a plan, or in a function other than the test itself.
 func (p *pass) marksProgress(assertion, fn *source.Node) bool {
-	return assertion.Child(source.Callee).Text() == "t.ok" && assertion.Child(source.Arg).Is(source.True) && fn.Role() == source.Arg &&
+	if !p.Language.IsJS() || !oneOf(assertion.Word(), "ok assert") || !isAlwaysTrue(assertion.Child(source.Arg)) || fn == nil {
+		return false
+	}
+	return strings.Contains(p.Text, "assert.expect(") ||
 		fn.Child(source.Param).Text() != "t" && !slices.ContainsFunc(p.Tests(), func(t source.Test) bool { return t.Func == fn })
 }
 
@@ -102,7 +121,7 @@ func assertionRoulette(p *pass) {
 }
 
 func emptyTests(p *pass) {
-	if hasWord(p.Path, "types type d bench") {
+	if hasWord(p.Path, "types type d bench template setup") {
 		return
 	}
 	for _, test := range p.cases() {

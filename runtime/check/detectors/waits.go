@@ -3,6 +3,7 @@ package detectors
 import (
 	"cmp"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +73,8 @@ func sleepyTests(p *pass) {
 			if inner := c.Enclosing(source.Func); inner != fn { // It is within a promise.
 				wait = statementOf(inner.Parent())
 			}
-			isTimed := isAboutTime(name, fn) || hasWord(length.Text(), "timeout ttl expiry interval deadline") || ms >= limits[fn]
+			isTimed := isAboutTime(name, fn) || hasWord(length.Text(), "timeout ttl expiry expire interval deadline") || ms >= limits[fn] ||
+				hasWord(path.Base(p.Path), "timer timers clock realtime realclock cron limiter ratelimiter ratelimit") || p.setsPace(fn, c.Node) || p.Language == source.Go && isChildProcess(fn)
 			p.reportOrNote(known && ms >= noticeable && !isTimed && !isAboutAbsence(name) && p.awaitsEvent(c, wait, fn) && !p.hasReason(wait), c.Node,
 				"The test waits a fixed time, which is slow and fails on a busy machine")
 		}
@@ -82,7 +84,7 @@ func sleepyTests(p *pass) {
 // isAboutAbsence reports whether a test is named for something that must not happen, which no event can show.
 func isAboutAbsence(name string) bool {
 	return hasWord(name, "no not never nothing doesn doesnt dont won cannot ignore ignores ignored still remains stays unchanged leak leaks race deadlock "+
-		"keep keeps kept survive survives outlives preserves retains once prevents")
+		"keep keeps kept survive survives outlives preserves retains once prevents only false blocks remove removed")
 }
 
 // awaitsEvent reports whether a wait stands in for an event: the test goes on to check that something has happened.
@@ -141,7 +143,7 @@ func expectsSame(check, wait *source.Node) bool {
 // isAboutTime reports whether a test is named for the passing of time, or measures it.
 func isAboutTime(name string, test *source.Node) bool {
 	return hasWord(name, "timeout timeouts expire expires expired expiry expiration ttl sleep delay debounce throttle interval stale timestamp "+
-		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration delayed debounced throttled clock") ||
+		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration delayed debounced throttled clock timing newer older slowly since seconds regularly intervals") ||
 		hasWord(opening(test), "exp expiration expires expiry expired ttl timestamp unix mtime atime ctime elapsed cron oscillator noise audio fps") ||
 		mentions(opening(test), "debounce throttle time.since(") || mentions(groupsOf(test), "timeout expir debounce throttle")
 }
@@ -165,6 +167,28 @@ func (p *pass) shortestLimit(test *source.Node) float64 {
 	return shortest
 }
 
+// isChildProcess recognises a Go test that another one starts as a program, and that otherwise returns at once.
+func isChildProcess(test *source.Node) bool {
+	return hasWord(test.Word(), "child helper process") && strings.Contains(opening(test), "os.Getenv(")
+}
+
+// setsPace reports whether a Go test, before a wait, gives the code under test a duration that the wait outlasts.
+func (p *pass) setsPace(test, wait *source.Node) bool {
+	const mostBytes = 4000
+	length, _ := p.milliseconds(wait.Child(source.Arg))
+	for n := range test.Own() {
+		if p.Language != source.Go || n.Span().Start >= min(wait.Span().Start, test.Span().Start+mostBytes) {
+			break
+		}
+		if n.Is(source.Binary) && n.Op() == "*" && strings.Contains(n.Text(), "time.") && !hasWord(n.Parent().Word(), "sleep after eventually") {
+			if ms, known := p.milliseconds(n); known && ms <= length {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // hasReason reports whether a wait lets a time limit pass, says how long a load is to run, or is explained.
 // A comment that only names what is awaited is no reason.
 func (p *pass) hasReason(wait *source.Node) bool {
@@ -175,8 +199,8 @@ func (p *pass) hasReason(wait *source.Node) bool {
 	return p.isArgued(wait, reasonWords) || p.hasComment(near, func(comment string) bool {
 		return mentions(comment, "timeout expir elapse") || strings.Contains(comment, "long enough")
 	}) || p.hasComment(own, func(comment string) bool {
-		return mentions(comment, "timeout expir elapse simulat n't") || hasWord(comment, "no not nothing never without still "+
-			"unfortunately intentionally deliberately timer tick ticks ticker interval intervals backoff deadline clock because otherwise")
+		return mentions(comment, "timeout expir elapse simulat n't refill wrongly accumulate throttl stabiliz") || hasWord(comment, "no not nothing never without still prevent only duplicate "+
+			"note avoid age unfortunately intentionally deliberately timer tick ticks ticker interval intervals backoff deadline clock because otherwise")
 	}) || hasWord(opening(next), "stop") && next.Is(source.Call, source.Assign) || next.Called() == "os.Exit"
 }
 
@@ -191,8 +215,8 @@ func expectsNothing(n *source.Node) bool {
 	if hasWord(text, "called calls fired invoked triggered emitted") && (hasWord(text, "false falsy empty zero") || mentions(text, "(0) ([])")) {
 		return true
 	}
-	return mentions(text, "alive( shouldn't .not.tohavebeencalled calledtimes(0) assert_not_called notcalled max-age") ||
-		slices.ContainsFunc([]string{"should not", "must not", "should still", "must still", "must stay", "should stay", "should remain", "did not expect", "expected no ", "exactly once", "than once", "only once"},
+	return hasWord(text, "still") || mentions(text, "alive( .nil( assertfalse( assert.false( require.false( pending( shouldn't .not.tohavebeencalled calledtimes(0) assert_not_called notcalled max-age") ||
+		slices.ContainsFunc([]string{"should not", "must not", "should still", "must still", "must stay", "should stay", "should remain", "did not expect", "expected no ", " is false", "only one", "exactly once", "than once", "only once"},
 			func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 

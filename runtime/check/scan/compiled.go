@@ -18,9 +18,11 @@ type builds struct {
 	mirrors map[string]int
 	// scripts and traced count, for each such folder, its scripts and those with a hint or more.
 	scripts, traced map[string]int
-	outputs         map[*layout.Package][]output
-	lines           map[string]int
-	traces          map[string]trace
+	// all and built count each package's scripts, and those of them that are plainly a build.
+	all, built map[*layout.Package]int
+	outputs    map[*layout.Package][]output
+	lines      map[string]int
+	traces     map[string]trace
 }
 
 // skipCompiled marks the compiled scripts that were not asked for by name. files is in the order of chosen.files.
@@ -28,7 +30,7 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 	b := builds{
 		tree: layout.New(s.root.FS(), slices.Concat(chosen.files, chosen.manifests)), chosen: chosen,
 		mirrors: map[string]int{}, scripts: map[string]int{}, traced: map[string]int{}, outputs: map[*layout.Package][]output{}, lines: map[string]int{},
-		traces: map[string]trace{},
+		traces: map[string]trace{}, all: map[*layout.Package]int{}, built: map[*layout.Package]int{},
 	}
 	var scripts []script
 	for i := range files {
@@ -48,8 +50,15 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 			b.mirrors[placed.folder]--
 		}
 	}
-	for _, script := range scripts {
-		if script.Status == Skipped || b.isNamed(script) || !b.isCompiled(script) {
+	isBuilt := make([]bool, len(scripts))
+	for i, script := range scripts {
+		b.all[script.pkg]++
+		if isBuilt[i] = script.Status == Skipped || b.isCompiled(script); isBuilt[i] {
+			b.built[script.pkg]++
+		}
+	}
+	for i, script := range scripts {
+		if script.Status == Skipped || b.isNamed(script) || !isBuilt[i] && !b.isInBuiltPackage(script) {
 			continue
 		}
 		cause := "it is compiled"
@@ -138,9 +147,25 @@ func (b builds) isCompiled(s script) bool {
 		return true
 	}
 	if s.source == "" {
-		return s.trace == hint && (isDeclared || s.isPublished()) || s.trace == dense && isDeclared || s.isPublished() && b.isOneOfTwoBuilds(s)
+		return b.isBesideTypes(s) || b.isCommonJSTwin(s) || s.trace == hint && (isDeclared || s.isPublished()) || s.trace == dense && isDeclared || s.isPublished() && b.isOneOfTwoBuilds(s)
 	}
-	return s.trace == hint || isDeclared && layout.IsTypeScript(s.source) || b.mirrors[s.folder] > 1 && s.isPublished()
+	const leastLines = 20
+	isCopy := s.lines >= leastLines && s.lines == b.lines[s.source]
+	return isCopy || s.trace == hint || isDeclared && layout.IsTypeScript(s.source) || b.mirrors[s.folder] > 1 && s.isPublished()
+}
+
+// isInBuiltPackage reports whether a script is offered by a package that has no sources, and of which a good part is plainly a build.
+func (b builds) isInBuiltPackage(s script) bool {
+	const least, share = 3, 4
+	if b.built[s.pkg] < least || b.built[s.pkg]*share < b.all[s.pkg] ||
+		slices.ContainsFunc(sourceTrees(), func(tree string) bool { return b.tree.Exists(path.Join(s.pkg.Dir, tree)) }) {
+		return false
+	}
+	return b.tree.Has(layout.Stem(s.Path)+".d.ts") || s.trace != noTrace || s.isPublished() && b.traced[s.folder] > 0 || isFormatsFolder(s.folder)
+}
+
+func isFormatsFolder(folder string) bool {
+	return slices.Contains([]string{"es", "esm", "cjs", "commonjs", "umd", "amd"}, path.Base(folder))
 }
 
 // isOutput allows for a folder that also holds scripts written by hand.
@@ -187,6 +212,23 @@ func (b builds) isWrappedSource(s script) bool {
 	}
 	twin := path.Join(s.pkg.Dir, "src", strings.TrimPrefix(s.Path, s.pkg.Dir+"/"))
 	return layout.Stem(s.source) == layout.Stem(twin) && b.mirrors[s.folder] > 1 && isWrapped(s.Path) && !isWrapped(s.source)
+}
+
+// isCommonJSTwin reports whether a script in cjs is there again as a module in lib or esm.
+func (b builds) isCommonJSTwin(s script) bool {
+	below := layout.Stem(strings.TrimPrefix(s.Path, s.folder+"/"))
+	return path.Base(s.folder) == "cjs" && slices.ContainsFunc([]string{"lib", "esm"}, func(folder string) bool {
+		return b.tree.Has(path.Join(s.pkg.Dir, folder, below) + ".js")
+	})
+}
+
+// isBesideTypes reports whether a script is one of a package's builds, which lie side by side with a folder of their declarations.
+func (b builds) isBesideTypes(s script) bool {
+	below := layout.Stem(strings.TrimPrefix(s.Path, s.folder+"/"))
+	has := func(extension string, folders ...string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return b.tree.Has(path.Join(s.pkg.Dir, folder, below) + extension) })
+	}
+	return s.folder != "" && !slices.Contains(sourceTrees(), path.Base(s.folder)) && has(".d.ts", "types", "typings") && has(".js", "esm") && has(".js", "cjs")
 }
 
 // isOneOfTwoBuilds reports whether a script is below lib/esm or the like, and again below lib/cjs.

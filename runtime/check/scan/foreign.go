@@ -11,15 +11,17 @@ import (
 	"snapback/runtime/check/source"
 )
 
+var errGenerated = errors.New("it is generated")
+
 // notWorthChecking says why nobody would edit a file by hand.
 func notWorthChecking(file *source.File, tooLarge bool) error {
 	switch {
 	case tooLarge:
 		return errors.New("it is larger than 1 MB")
-	case strings.Contains(file.Path, ".min.") || isMinified(file):
+	case strings.Contains(file.Path, ".min.") || strings.HasSuffix(file.Path, "-min.js") || isMinified(file):
 		return errors.New("it is minified")
 	case isGenerated(file):
-		return errors.New("it is generated")
+		return errGenerated
 	case isBundle(file):
 		return errors.New("it is a bundle, or a copy of a library")
 	}
@@ -83,9 +85,19 @@ func marksIn(head string) string {
 	})
 }
 
+var sendsElsewhere = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`do not edit .{0,30}directly\W+edit \S`) })
+
 // isGenerated looks for a generator's mark in the comments before the code, or for a name that only its output declares.
 func isGenerated(file *source.File) bool {
-	head := marksIn(headOf(file))
+	if at := strings.Index(file.Text, "\n// Code generated "); at >= 0 && at < file.Root().First().Next().Span().Start &&
+		strings.Contains(file.Slice(file.Lines(source.Span{Start: at + 1, End: at + 1})), "DO NOT EDIT") {
+		return true // Go's mark may follow the package clause.
+	}
+	head := headOf(file) + wrappersHead(file)
+	if sendsElsewhere().MatchString(head) || slices.ContainsFunc(file.Comments, func(comment source.Span) bool { return file.Slice(comment) == "/* Jison generated parser */" }) {
+		return true
+	}
+	head = marksIn(head)
 	has := func(mark string) bool { return strings.Contains(head, mark) }
 	if has("generated") && (has("@generated") || has("do not edit") || has("do not modify") || has("don't edit") ||
 		(has("file generated from") || generatorLine().MatchString(head)) && !firstDraft().MatchString(head)) {
@@ -93,21 +105,35 @@ func isGenerated(file *source.File) bool {
 	}
 	return slices.ContainsFunc(slices.Concat(file.All(source.Declare), file.All(source.Func)), func(n *source.Node) bool {
 		switch n.Child(source.Name).Text() {
-		// protobuf.js, PEG.js, ANTLR, Jison, goyacc, Emscripten and SWIG.
-		case "$Reader", "peg$parse", "peg$computeLocation", "serializedATN", "$V0", "yyErrCode", "ENVIRONMENT_IS_SHELL", "_swig_repr":
+		// protobuf.js, PEG.js, ANTLR, Jison, goyacc, Emscripten, Snowball, OpenAPI Generator and SWIG.
+		case "$Reader", "peg$parse", "peg$computeLocation", "serializedATN", "$V0", "yyErrCode", "ENVIRONMENT_IS_SHELL", "among_var", "openapi_types", "swagger_types", "_swig_repr":
 			return true
 		}
 		return false
 	})
 }
 
+// wrappersHead returns, in lower case, the first comment of a script whose code is all in a function that is called at once.
+func wrappersHead(file *source.File) string {
+	const mostBytes = 100
+	if code := file.Root().First(); len(file.Comments) > 0 && code.Next() == nil && file.Language == source.JavaScript &&
+		file.Comments[0].Start > code.Span().Start && file.Comments[0].Start < mostBytes {
+		return "\n" + strings.ToLower(file.Slice(file.Comments[0]))
+	}
+	return ""
+}
+
 // headOf returns, in lower case, the comments and the docstring before the code.
 func headOf(file *source.File) string {
-	end := len(file.Text)
-	if first := file.Root().First(); first.Is(source.String) {
-		end = first.Span().End
-	} else if first != nil {
-		end = first.Span().Start
+	end, code := len(file.Text), file.Root().First()
+	if code.Is(source.String) {
+		end = code.Span().End
+		// A comment that touches the code after a docstring is about that code.
+		if gap := file.Text[end:max(end, code.Next().Span().Start)]; strings.Contains(gap, "\n") {
+			end += max(0, strings.LastIndex(gap, "\n\n"), strings.LastIndex(gap, "\n\r\n"))
+		}
+	} else if code != nil {
+		end = code.Span().Start
 	}
 	return strings.ToLower(file.Text[:end])
 }
@@ -122,7 +148,7 @@ func isBundle(file *source.File) bool {
 	}
 	for _, loader := range []string{
 		"function __webpack_require__(", "},{}],", "var __commonJSMin =",
-		"function getDefaultExportFromCjs", "function createCommonjsModule", "var commonjsGlobal =",
+		"\n;// ./", "function getDefaultExportFromCjs", "function createCommonjsModule", "var commonjsGlobal =",
 	} {
 		if strings.Contains(file.Text, loader) {
 			return true

@@ -2,11 +2,11 @@ package scan
 
 import (
 	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"snapback/runtime/check/detectors"
 	"snapback/runtime/check/layout"
 	"snapback/runtime/check/source"
 )
@@ -15,6 +15,7 @@ import (
 // files is in the order of chosen.files.
 func (s *Scanner) skipGenerated(chosen choice, files []File) {
 	declared := attributes{s.root.FS(), map[string][]attribute{}}
+	listed, isClient := s.listedAsGenerated(), s.isGeneratedClient(files)
 	for i := range files {
 		file := &files[i]
 		if file.Status == Skipped || chosen.names(file.Path) {
@@ -28,10 +29,31 @@ func (s *Scanner) skipGenerated(chosen choice, files []File) {
 		case isDeclared:
 		case isNamedAsGenerated(file.Path, chosen.folders):
 			file.skip(errors.New("it is generated, by its name or its folder's"))
+		case len(file.Findings) > 0 && s.grammarOf(file.Path) != "":
+			file.skip(errors.New("it is generated from " + s.grammarOf(file.Path)))
+		case len(file.Findings) > 0 && s.isGoogleClient(file.Path):
+			file.skip(errors.New("it is generated, by the gapic_metadata.json above it"))
+		case listed[file.Path]:
+			file.skip(errors.New(generatorsList + " lists it as generated"))
+		case len(file.Findings) > 0 && isClientsRuntime(file.Path) && (isClient || isInGeneratedPackage(file.Path, chosen, files)):
+			file.keepOnly("it is taken for part of a generated client, so its style is not reported", detectors.Security, detectors.Correctness)
+		case len(file.Findings) > 0 && isBuiltThreeTimes(file.Path, chosen.files):
+			file.skip(errors.New("it is compiled, as its -debug and -min twins show"))
 		case hasTwin && isNear(file.lines, files[at].lines):
 			file.skip(errors.New("it is generated from " + files[at].Path))
 		}
 	}
+}
+
+// grammarOf returns the grammar beside a parser, or "".
+func (s *Scanner) grammarOf(file string) string {
+	stem := layout.Stem(file)
+	for _, grammar := range []string{file + ".rl", stem + ".rl", stem + ".y", file + ".y", stem + ".peg", stem + ".pegjs", stem + ".peggy", stem + ".jison", stem + ".ne"} {
+		if _, err := s.root.Stat(grammar); err == nil {
+			return grammar
+		}
+	}
+	return ""
 }
 
 func (f *File) skip(cause error) {
@@ -49,9 +71,16 @@ func isNamedAsGenerated(file string, asked []string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc([]string{".generated", ".gen", ".pb", "_pb", "_pb2", "_pb2_grpc"}, func(end string) bool {
+	return slices.ContainsFunc([]string{".generated", "-generated", "_generated", ".gen", ".pb", "_pb", "_pb2", "_pb2_grpc", "_easyjson", "_ffjson"}, func(end string) bool {
 		return strings.HasSuffix(layout.Stem(file), end)
 	})
+}
+
+func isBuiltThreeTimes(file string, all []string) bool {
+	stem := strings.TrimSuffix(layout.Stem(file), "-debug")
+	_, hasDebug := slices.BinarySearch(all, stem+"-debug.js")
+	_, hasMin := slices.BinarySearch(all, stem+"-min.js")
+	return hasDebug && hasMin
 }
 
 // asyncTwin returns the file from which unasync and its kind would have made this one, or "".
@@ -69,47 +98,3 @@ func asyncTwin(file *File) string {
 
 // isNear allows for the lines that a formatter joins once "await" is gone.
 func isNear(a, b int) bool { return max(a, b)*9 <= min(a, b)*10 }
-
-// attributes reads what .gitattributes files tell GitHub's Linguist.
-type attributes struct {
-	fsys  fs.FS
-	byDir map[string][]attribute
-}
-
-type attribute struct {
-	pattern layout.Globs
-	isSet   bool
-}
-
-// of reports whether a file is generated or vendored, and whether any line says either way. The nearest and last line wins.
-func (a attributes) of(file string) (isSet, isDeclared bool) {
-	for dir := range layout.Parents(file) {
-		for _, line := range slices.Backward(a.in(dir)) {
-			if line.pattern.Cover(strings.TrimPrefix(file, dir+"/")) {
-				return line.isSet, true
-			}
-		}
-	}
-	return false, false
-}
-
-func (a attributes) in(dir string) []attribute {
-	lines, known := a.byDir[dir]
-	if known {
-		return lines
-	}
-	text, _ := layout.New(a.fsys, nil).Text(path.Join(dir, ".gitattributes"))
-	for line := range strings.Lines(string(text)) {
-		fields := strings.Fields(line)
-		for _, field := range fields {
-			name, value, _ := strings.Cut(strings.TrimLeft(field, "-!"), "=")
-			// A whole language is marked only to correct the statistics of a repository.
-			isBlanket := dir == "." && strings.Trim(layout.Stem(fields[0]), "*/") == ""
-			if (name == "linguist-generated" || name == "linguist-vendored") && line[0] != '#' && !isBlanket {
-				lines = append(lines, attribute{fields[:1], field[0] == 'l' && value != "false"})
-			}
-		}
-	}
-	a.byDir[dir] = lines
-	return lines
-}

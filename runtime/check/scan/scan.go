@@ -170,6 +170,10 @@ func (s *Scanner) Paths(ctx context.Context, paths []string, options Options) (*
 		s.skipCompiled(chosen, files)
 		s.skipGenerated(chosen, files)
 		s.spareCopies(chosen, files)
+		if !options.NoBaseline { // A baseline must accept each of them, or the next would take the first one's place.
+			spareRepeats(chosen, files)
+			s.mergeImports(chosen, files)
+		}
 		// Components were read only so that the cache keeps their imports.
 		files = slices.DeleteFunc(files, func(file File) bool {
 			_, named := slices.BinarySearch(chosen.named, file.Path)

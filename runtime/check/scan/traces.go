@@ -32,7 +32,7 @@ func traceIn(file *source.File) trace {
 		return proof
 	}
 	habits := 0
-	for _, has := range []func(*source.File) bool{hasHelpers, marksExports, marksPureCalls, hasTemporaries, callsImportsUnbound, importsLetters, namesFormat, marksModules, joinsModules} {
+	for _, has := range []func(*source.File) bool{hasHelpers, marksExports, marksPureCalls, hasTemporaries, callsImportsUnbound, importsLetters, namesFormat, marksModules, namesParts, joinsModules} {
 		if has(file) {
 			habits++
 		}
@@ -75,7 +75,7 @@ func hasWrapper(file *source.File) bool {
 // hasHelpers looks for those of Babel, SWC and TypeScript, declared or imported.
 func hasHelpers(file *source.File) bool {
 	if hasCode(file, "function _interopRequire", "function _interop_require", "function _interopNamespace", "function _interopDefault (", "function _interopDefaultLegacy",
-		"function _classCallCheck(", "function _class_call_check(", "function _extends(", "function _objectSpread(",
+		"function _createForOfIteratorHelper", "function _classCallCheck(", "function _class_call_check(", "function _extends(", "function _objectSpread(",
 		"function _asyncToGenerator(", "function _inheritsLoose(", "function _toPropertyKey(", "function _slicedToArray(", "function _toConsumableArray(",
 		`"@babel/helpers - `, "require$$0", "(this && this.__", "tslib_1.__") {
 		return true
@@ -133,7 +133,7 @@ func isLetterImport(n *source.Node) bool {
 
 // namesFormat knows names such as widget.umd.js.
 func namesFormat(file *source.File) bool {
-	return slices.Contains([]string{".umd", ".iife", ".cjs", ".esm", ".es", ".bundle"}, path.Ext(layout.Stem(file.Path)))
+	return slices.Contains([]string{".umd", ".iife", ".cjs", ".esm", ".es", ".bundle", ".chunk"}, path.Ext(layout.Stem(file.Path)))
 }
 
 // isChunk reports whether a script and one that it imports both have a hash in their names.
@@ -164,6 +164,19 @@ func marksModules(file *source.File) bool {
 		name, ok := strings.CutPrefix(strings.TrimSpace(file.Slice(comment)), "//#region ")
 		return ok && strings.Contains(name, "/") && !strings.Contains(name, " ") && source.LanguageOf(name) != ""
 	})
+}
+
+// namesParts looks for the lines on which esbuild names the files that it joins.
+func namesParts(file *source.File) bool {
+	const least = 3
+	names := map[string]bool{}
+	for _, comment := range file.Comments {
+		name, ok := strings.CutPrefix(strings.TrimSpace(file.Slice(comment)), "// ")
+		if ok && (comment.Start == 0 || file.Text[comment.Start-1] == '\n') && strings.Contains(name, "/") && !strings.ContainsAny(name, " :") && source.LanguageOf(name) != "" {
+			names[name] = true
+		}
+	}
+	return len(names) >= least
 }
 
 // joinsModules looks for a "name$1" at the top level of a script that ends as a bundle does.

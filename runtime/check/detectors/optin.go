@@ -1,0 +1,115 @@
+package detectors
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"snapback/runtime/check/layout"
+	"snapback/runtime/check/source"
+)
+
+const plugInWords = "plugin addon extension theme"
+
+// namesOwnFile reports whether an import may mean another file in the same folder, or among the sources, as it does to a loader that searches there.
+func (p *Project) namesOwnFile(file, needed string) bool {
+	// An application often has a file that wraps the package of its name, and its own aliases are there to be read.
+	if _, m := p.manifestOf(file); !m.isOnRegistry() || strings.HasPrefix(path.Base(file), needed+".") || inFolder(file, needed) {
+		return false
+	}
+	before, _, inSources := strings.Cut("/"+file, "/src/")
+	beside := p.folder(path.Dir(file))
+	return beside.names[needed] || beside.stems[needed] || inSources && p.folder(path.Join(".", before, "src")).scripts().held[needed]
+}
+
+// isBesideCore reports whether a published package gets what it needs from its host, or does not load a script:
+// it lies outside the sources and the main folder, or nothing names it.
+func (p *Project) isBesideCore(file, needed string) bool {
+	dir, m := p.manifestOf(file)
+	if m == nil {
+		return false
+	}
+	top, _, isNested := strings.Cut(strings.TrimPrefix(file, dir+"/"), "/")
+	isCore := !isNested || oneOf(top, "src source lib app") || mentions(string(m.Main)+string(m.Bin), strings.ToLower(top)+"/")
+	// A plug-in lives among its host's packages. Only a lock file can show that the host lacks one.
+	isLent := m.Repository != nil && string(m.Private) != "true" && (hasWord(m.Name, plugInWords) || m.isHostsPart(needed))
+	return strings.Contains(path.Base(file), ".native.") && m.isOnRegistry() || isLent && !p.isUnproven(file, needed) || m.isLibrary() && !isCore && (p.folder(dir).names["src"] || strings.Contains(string(m.Main), "/")) || p.isNeverLoaded(file)
+}
+
+// isOptIn reports whether a script is among a library's plug-ins, and the scripts next to their folder do not load them.
+func (p *Project) isOptIn(file string) bool {
+	plugins := ""
+	for dir := range layout.Parents(file) {
+		if m := p.folder(dir).npm(); m != nil {
+			return plugins != "" && (m.isLibrary() || m.isAdvertised()) &&
+				!slices.ContainsFunc([]string{path.Dir(plugins), path.Join(dir, "lib"), path.Join(dir, "src")}, func(near string) bool { return p.refersTo(near, "./"+path.Base(plugins)) })
+		}
+		if oneOf(path.Base(dir), "plugins extensions adapters integrations") {
+			plugins = dir
+		}
+	}
+	return false
+}
+
+// refersTo reports whether a script in a folder holds some text.
+func (p *Project) refersTo(dir, text string) bool {
+	for name := range p.folder(dir).names {
+		if source.LanguageOf(name).IsJS() && !strings.Contains(name, ".config.") && strings.Contains(p.text(dir, name), text) {
+			return true
+		}
+	}
+	return false
+}
+
+// relativeImport matches the last part of a relative path in quotes.
+var relativeImport = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["'][.@~#][^"'\s]*/([\w-]+)[\w.]*["']`) })
+
+// isNeverLoaded reports whether nothing in a published package names one of its scripts, which is then a tool or a sample.
+func (p *Project) isNeverLoaded(file string) bool {
+	dir, m := p.manifestOf(file)
+	stem, _, _ := strings.Cut(path.Base(file), ".")
+	// A pattern in exports offers files that nothing else names.
+	if !m.isOnRegistry() || strings.Contains(string(m.Exports), "*") {
+		return false
+	}
+	named := p.folder(dir).scripts().named
+	return named != nil && !named[stem]
+}
+
+// scriptNames holds names without their extensions.
+type scriptNames struct {
+	// held are the files and folders below a folder, and named those that its manifest and scripts refer to.
+	held, named map[string]bool
+}
+
+// readScripts knows no names if there is too much to read.
+func (p *Project) readScripts(top string) scriptNames {
+	const mostBytes, leastCost = 8 << 20, 2 << 10
+	names, cost := scriptNames{map[string]bool{}, map[string]bool{"index": true, "main": true}}, 0
+	for word := range strings.FieldsFuncSeq(p.text(top, Manifest), func(r rune) bool { return strings.ContainsRune(`"/. `, r) }) {
+		names.named[word] = true
+	}
+	for dirs := []string{top}; len(dirs) > 0; dirs = dirs[1:] {
+		for name := range p.folder(dirs[0]).names {
+			var content []byte
+			if source.MayImport(name) {
+				names.held[layout.Stem(name)] = true
+				content, _ = p.tree.Text(path.Join(dirs[0], name))
+			}
+			if cost += max(len(content), leastCost); cost > mostBytes {
+				return scriptNames{}
+			}
+			for _, match := range relativeImport().FindAllSubmatch(content, -1) {
+				names.named[string(match[1])] = true
+			}
+		}
+		for _, inner := range p.folder(dirs[0]).dirs {
+			if !strings.HasPrefix(path.Base(inner), ".") && !layout.HoldsOthersCode(inner) && !source.IsTestCode(inner+"/a") {
+				names.held[path.Base(inner)], dirs = true, append(dirs, inner)
+			}
+		}
+	}
+	return names
+}
