@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"snapback/writer/doc"
@@ -65,8 +66,15 @@ func Read(t Target) (Content, error) {
 
 // isPlainlyMissing spares following the links of the many files that a client could have, and has not.
 func (t Target) isPlainlyMissing() bool {
+	if t.Root != "" {
+		// Most of a project's files are missing along with their folder, which one look shows.
+		rest, isBelow := strings.CutPrefix(t.Path, t.Root+string(filepath.Separator))
+		top, _, _ := strings.Cut(rest, string(filepath.Separator))
+		_, err := os.Lstat(filepath.Join(t.Root, top))
+		return isBelow && errors.Is(err, fs.ErrNotExist)
+	}
 	existing, info := nearest(t.Path)
-	return existing != t.Path && info != nil && info.IsDir() && (t.Root == "" || existing == t.Root)
+	return existing != t.Path && info != nil && info.IsDir()
 }
 
 // nearest returns path, or else the closest folder above it that is there.

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"snapback/clients"
+	"snapback/cmd/headstart"
 	"snapback/repair"
 	"snapback/runtime/registry"
 )
@@ -52,6 +53,7 @@ The rest of their files stays as it is, and "snap mcp undo" takes it back.`,
 }
 
 func (a *App) configure(ctx context.Context, opts configureOptions) error {
+	headstart.Extend()
 	self, err := a.self(opts.surface, opts.toolsets)
 	if err != nil {
 		return usageError{err}

@@ -6,7 +6,6 @@ import (
 	"os"
 
 	"snapback/cmd/cli"
-	_ "snapback/cmd/headstart"
 )
 
 func main() { os.Exit(cli.Main()) }
