@@ -50,18 +50,29 @@ func unreachableCode(p *pass) {
 			}
 			// A goto reaches a label.
 			if next != nil && (p.Language != source.Go || !next.Is(source.Other)) {
-				// A bare exit or a throw, with such a comment, switches the rest off.
-				isSwitch := exit.First() == nil || exit.Is(source.Throw)
-				isMeant := isSwitch && (isStub(exit) || p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString)) ||
-					p.isArgued(next, reasonWords) || p.hasComment(source.Span{Start: p.withCommentsAbove(exit.Span()).Start, End: p.Lines(keyword(next)).End}, admitsDeadCode)
-				// A test of control flow, or a guard against a later change, puts code there to show that it does not run.
-				isTripwire := p.inTests && exit.Enclosing(source.Try, source.With, source.Func).Is(source.Try, source.With) && !exit.Is(source.Return) ||
-					next.Word() == "fail" || p.inTests && mentions(opening(next), "shouldnot should_not") || next.Is(source.Assert) && next.First().Is(source.False) //nolint:misspell // As in shouldNotRun.
-				isMeant = isMeant || saysGivenUp(exit) || exit.Is(source.Throw) && next.Is(source.Throw)
-				p.reportOrNote(!isMeant && !isTripwire, next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
+				p.reportOrNote(!p.isSwitchedOff(exit, next) && !p.isTripwire(exit, next), next, "This never runs: it follows the %s on line %d", p.Slice(keyword(exit)), exit.Line())
 			}
 		}
 	}
+}
+
+// isSwitchedOff reports whether an exit, or a comment near it, shows that the next statement is cut off on purpose.
+func (p *pass) isSwitchedOff(exit, next *source.Node) bool {
+	between := source.Span{Start: p.withCommentsAbove(exit.Span()).Start, End: p.Lines(keyword(next)).End}
+	if saysGivenUp(exit) || exit.Is(source.Throw) && next.Is(source.Throw) || p.isArgued(next, reasonWords) || p.hasComment(between, admitsDeadCode) {
+		return true
+	}
+	isBare := exit.First() == nil || exit.Is(source.Throw)
+	return isBare && (isStub(exit) || p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString))
+}
+
+// isTripwire reports whether a test of control flow, or a guard against a later change, puts code there to show that it does not run.
+func (p *pass) isTripwire(exit, next *source.Node) bool {
+	if next.Word() == "fail" || next.Is(source.Assert) && next.First().Is(source.False) {
+		return true
+	}
+	isCaught := exit.Enclosing(source.Try, source.With, source.Func).Is(source.Try, source.With) && !exit.Is(source.Return)
+	return p.inTests && (isCaught || mentions(opening(next), "shouldnot should_not")) //nolint:misspell // As in shouldNotRun.
 }
 
 // saysGivenUp reports whether a return, or the statement before it, tells the user that what follows is not available.

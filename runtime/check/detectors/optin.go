@@ -31,11 +31,16 @@ func (p *Project) isBesideCore(file, needed string) bool {
 	if m == nil {
 		return false
 	}
-	top, _, isNested := strings.Cut(strings.TrimPrefix(file, dir+"/"), "/")
-	isCore := !isNested || oneOf(top, "src source lib app") || mentions(string(m.Main)+string(m.Bin), strings.ToLower(top)+"/")
 	// A plug-in lives among its host's packages. Only a lock file can show that the host lacks one.
 	isLent := m.Repository != nil && string(m.Private) != "true" && (hasWord(m.Name, plugInWords) || m.isHostsPart(needed))
-	return strings.Contains(path.Base(file), ".native.") && m.isOnRegistry() || isLent && !p.isUnproven(file, needed) || m.isLibrary() && !isCore && (p.folder(dir).names["src"] || strings.Contains(string(m.Main), "/")) || p.isNeverLoaded(file)
+	isForMobile := m.isOnRegistry() && strings.Contains(path.Base(file), ".native.")
+	if isForMobile || isLent && !p.isUnproven(file, needed) {
+		return true
+	}
+	top, _, isNested := strings.Cut(strings.TrimPrefix(file, dir+"/"), "/")
+	isCore := !isNested || oneOf(top, "src source lib app") || mentions(string(m.Main)+string(m.Bin), strings.ToLower(top)+"/")
+	hasCore := p.folder(dir).names["src"] || strings.Contains(string(m.Main), "/")
+	return m.isLibrary() && hasCore && !isCore || p.isNeverLoaded(file)
 }
 
 // isOptIn reports whether a script is among a library's plug-ins, and the scripts next to their folder do not load them.
