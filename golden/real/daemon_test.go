@@ -3,8 +3,11 @@
 package real
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -21,17 +24,31 @@ func testdata(name string) string {
 	return filepath.Join(harness.Checkout(), "golden", "real", "testdata", name)
 }
 
+// withToken adds the token that the suite cannot send, and passes Host and Origin on as they come.
+func withToken(address, token string) http.HandlerFunc {
+	proxy := &httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host = "http", address
+		r.Out.Header.Set("Authorization", "Bearer "+token)
+	}}
+	return func(w http.ResponseWriter, r *http.Request) {
+		// The server closes a body once the reply begins. If it is still being forwarded then, the reply is cut short.
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}
+}
+
 func TestDaemonConformance(t *testing.T) {
 	for _, version := range []string{"2025-11-25", "2026-07-28"} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			m := harness.NewWithTools(t, "protocol")
 			d := m.StartDaemon()
-			// The suite cannot send a token. This adds one, and passes Host and Origin on as they come.
-			proxy := httptest.NewServer(&httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
-				r.Out.URL.Scheme, r.Out.URL.Host = "http", strings.TrimPrefix(d.URL, "http://")
-				r.Out.Header.Set("Authorization", "Bearer "+d.Token)
-			}})
+			proxy := httptest.NewServer(withToken(strings.TrimPrefix(d.URL, "http://"), d.Token))
 			defer proxy.Close()
 			cmd := m.Program(harness.NPMTool(t, "protocol", "conformance"), "server", "--url", proxy.URL+"/mcp?workspace="+url.QueryEscape(m.Project),
 				"--requirements", version, "--expected-failures", testdata("conformance-"+version+".yml"))
