@@ -129,6 +129,9 @@ func (p *pass) onDatabase(c call) bool {
 	if p.Language.IsJS() && c.word == "delete" && strings.Contains(p.Text, c.receiver().Word()+": Map<") {
 		return false
 	}
+	if p.Language.IsJS() && c.word == "delete" && c.arg(0).Is(source.Self) {
+		return false
+	}
 	if made := c.receiver().Resolve(); made.Is(source.Array, source.Object) || oneOf(made.Word(), "Map Set WeakMap dict") {
 		return false
 	}
@@ -208,7 +211,8 @@ func (p *pass) isPromise(q query) bool {
 		return true
 	}
 	// A store of keys and values, or a save with nothing to save, is usually synchronous.
-	isRecord := q.arg(0) != nil && (!q.arg(0).Is(source.String) || q.arg(1).Is(source.Object))
+	isKey := q.arg(0).Is(source.String) || endsIn(q.arg(0).Word(), "key name")
+	isRecord := q.arg(0) != nil && (!isKey || q.arg(1).Is(source.Object))
 	isMadeHere := root.Binding() != nil && len(root.Binding().Values) > 0 && root.Resolve().Word() != "require"
 	if p.Language.IsJS() && q.sql == nil && isRecord && (!isMadeHere || q.Enclosing(source.Func).IsAsync()) && !anyOf(names, "batch bulk") {
 		return true

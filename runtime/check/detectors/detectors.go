@@ -95,6 +95,10 @@ type Hit struct {
 	Module string
 	// IsEdited says that the code may have just been written, so that its place does not show it to be meant.
 	IsEdited bool
+	// SuitsLibrary is set for what a library mostly does by design and an application by mistake.
+	SuitsLibrary bool
+	// IsNamed says that the file was asked for by name, which brings out what suits a library too.
+	IsNamed bool
 	// HasSetSeverity means that a [Rule] chose the severity, which [Project.Confirm] then leaves alone.
 	HasSetSeverity bool
 }
@@ -153,6 +157,9 @@ func (p *pass) reportOrNote(strong bool, at *source.Node, format string, args ..
 	p.add(p.severityIf(strong), at.Span(), fmt.Sprintf(format, args...))
 }
 
+// suitsLibrary marks the finding that was just recorded, if a library would have it by design.
+func (p *pass) suitsLibrary(would bool) { p.hits[len(p.hits)-1].SuitsLibrary = would }
+
 // severityIf returns info for weak evidence, and at least a warning for strong.
 func (p *pass) severityIf(strong bool) finding.Severity {
 	switch {
@@ -168,7 +175,7 @@ func (p *pass) severityIf(strong bool) finding.Severity {
 const keyedBytes = 2000
 
 func (p *pass) add(severity finding.Severity, at source.Span, message string) {
-	if severity != finding.Info && p.isAcknowledged(at) {
+	if severity != finding.Info && (p.isAcknowledged(at) || p.isCrammed(at) || p.detector.Category == Testing && isDemonstration(p.Path)) {
 		severity = finding.Info
 	}
 	hit := Hit{HasSetSeverity: p.rule.Severity != "", Finding: finding.Finding{

@@ -63,7 +63,8 @@ func (p *pass) isSwitchedOff(exit, next *source.Node) bool {
 		return true
 	}
 	isBare := exit.First() == nil || exit.Is(source.Throw)
-	return isBare && (isStub(exit) || p.isSaidToBeMeant(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString))
+	isRemarked := p.isSaidToBeMeant(exit) || p.isRemarked(exit.Span(), workMark().MatchString)
+	return isRemarked || isBare && (isStub(exit) || p.isArgued(exit, reasonWords))
 }
 
 // isTripwire reports whether a test of control flow, or a guard against a later change, puts code there to show that it does not run.
@@ -72,13 +73,18 @@ func (p *pass) isTripwire(exit, next *source.Node) bool {
 		return true
 	}
 	isCaught := exit.Enclosing(source.Try, source.With, source.Func).Is(source.Try, source.With) && !exit.Is(source.Return)
-	return p.inTests && (isCaught || mentions(opening(next), "shouldnot should_not")) //nolint:misspell // As in shouldNotRun.
+	// Test code is often input or a stand-in. What matters there is a check that is cut off.
+	cutsCheck := false
+	for n := next; n != nil && p.inTests && !cutsCheck; n = n.Next() {
+		cutsCheck = len(p.assertionsIn(n)) > 0
+	}
+	return p.inTests && (isCaught || !cutsCheck || hasWord(opening(exit), "skip"))
 }
 
 // saysGivenUp reports whether a return, or the statement before it, tells the user that what follows is not available.
 func saysGivenUp(exit *source.Node) bool {
 	says := func(n *source.Node) bool {
-		return n.Is(source.String) && hasWord(n.Text(), "implemented deprecated deprecating")
+		return n.Is(source.String) && hasWord(n.Text(), "implemented deprecated deprecating yet untested")
 	}
 	for statement := range exit.Parent().Children() {
 		if statement.Next() == exit && statement.Is(source.Call) && statement.Has(says) {
@@ -105,7 +111,7 @@ func isStub(exit *source.Node) bool {
 	hasMessage := exit.Has(func(n *source.Node) bool { return n.Is(source.String) })
 	// No slip leaves so much behind a throw.
 	isFence := hasMessage && exit.Next().Next().Next() != nil
-	return isFirst && hasMessage || isFence || (isFirst || hasMessage || isConditional(exit)) && hasWord(opening(exit), "implemented unimplemented supported unsupported deprecated deprecation obsolete disabled todo")
+	return isFirst && (hasMessage || exit.Next().Is(source.Return)) || isFence || (isFirst || hasMessage || isConditional(exit)) && hasWord(opening(exit), "implemented unimplemented supported unsupported deprecated deprecation obsolete disabled todo")
 }
 
 // deadAfterBranches finds code after an if whose every branch leaves, and branches that are switched off.

@@ -133,18 +133,19 @@ func (p *pass) isAnnounced(try *source.Node) bool {
 	const above = 200
 	span := source.Span{Start: max(try.Span().Start-above, 0), End: try.Span().End}
 	fn := try.Enclosing(source.Func)
-	return p.hasComment(span, excusesFailure) || fn != nil && hasWord(p.docOf(fn), "effort silently quietly swallow swallows swallowed suppress suppressed ignoring ignored")
+	return p.hasComment(span, excusesFailure) || fn != nil && hasWord(p.docOf(fn), "effort silent silently quietly swallow swallows swallowed suppress suppressed ignoring ignored")
 }
 
 func excusesFailure(comment string) bool {
-	return hasWord(comment, "ignore ignored ignoring effort optional optionally possible available fallback legacy hotfix workaround throws forget fatal") ||
+	return hasWord(comment, "ignore ignored ignoring silence effort optional optionally possible available fallback legacy hotfix workaround throws forget fatal") ||
 		strings.Contains(comment, "no-empty")
 }
 
 // mayFailQuietly reports whether n is part of a recovery, or of a function that is named for probing or tidying up.
 func mayFailQuietly(n *source.Node) bool {
-	return n.Enclosing(source.Catch, source.Finally, source.Func).Is(source.Catch, source.Finally) ||
-		hasWord(nameOf(n.Enclosing(source.Func)).Word(), "try attempt probe detect guess supports is has can log safe safely maybe cleanup close cancel end exit "+
+	fn := n.Enclosing(source.Func)
+	return n.Enclosing(source.Catch, source.Finally, source.Func).Is(source.Catch, source.Finally) || fn.Role() == source.Arg && oneOf(fn.Parent().Child(source.Arg).Word(), "exit close") ||
+		hasWord(nameOf(fn).Word(), "try attempt probe detect guess supports is has can log safe safely maybe cleanup close cancel end exit "+
 			"stop shutdown teardown dispose del destroy quiet quietly silent silently ignore swallow suppress handled settle")
 }
 
@@ -168,9 +169,9 @@ func (p *pass) cleansUp(try *source.Node) bool {
 		case n.Is(source.Import), n.Syntax() == "delete_statement":
 			return true
 		case !n.Is(source.Call) || p.onDatabase(call{n, n.Word(), n.Called()}) && hasWord(n.Word(), "remove"):
-		case hasWord(n.Word(), "kill signal"),
+		case hasWord(n.Word(), "kill signal"), hasWord(n.Word(), "exec") && hasWord(opening(try.Parent()), "kill taskkill"),
 			len(body) == 1 && n.Word() != "safe_load" && (hasWord(n.Word(), "safe telemetry log warn ping capture track set settimeout setsockopt focus") || within(n.Called(), "console") || n.Called() == "print"),
-			len(body) <= 2 && hasWord(n.Word(), "close aclose quit flush unlink rm rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
+			len(body) <= 2 && hasWord(n.Word(), "close aclose quit flush unlink rm rimraf rmdir rmtree remove terminate destroy dispose abort cancel release disconnect "+
 				"unregister unsubscribe delattr stop end shutdown rollback cleanup stringify require import mkdir makedirs chmod access stat lstat"):
 			return true
 		}

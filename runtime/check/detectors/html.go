@@ -21,9 +21,11 @@ func dangerousHTML(p *pass) {
 		// What goes in these elements is not HTML, highlighters escape their input, and an imported asset is the project's own.
 		_, root := chain(value)
 		isAsset := !value.Is(source.Call) && root.Binding() != nil && strings.HasPrefix(root.Qualified(), ".")
-		isOther := isAsset || isSample(p.Path) || isGatsbyShell(n) || offersText(n, value) || oneOf(n.Parent().Child(source.Name).Text(), "style script Script math") || isServerRendered(value) ||
-			hasWord(value.Resolve().Word(), "highlight highlighted svg katex")
+		isOther := isAsset || isSample(p.Path) || isGatsbyShell(n) || offersText(n, value) || oneOf(tagOf(n), "style script Script math") || isServerRendered(value) ||
+			hasWord(value.Resolve().Word(), "highlight highlighted svg katex") || endsIn(value.Word(), "svg css styles")
 		p.reportOrNote(!isOther, n, "%s is put in the page as HTML without being sanitised", brief(value))
+		// Showing the HTML that it is given is a component's interface. A renderer of Markdown passes scripts through unawares.
+		p.suitsLibrary(p.originOfHTML(value) != outside && !p.isPeoplesText(value) && !within(value.Resolve().Called(), "marked"))
 	}
 	for _, n := range p.All(source.Assign) {
 		if oneOf(n.Child(source.Left).Word(), "innerHTML outerHTML") {
@@ -37,6 +39,14 @@ func dangerousHTML(p *pass) {
 			p.checkHTML(c.Node, c.arg(0))
 		}
 	}
+}
+
+// tagOf returns the element that has an attribute, in JSX or as the first argument of createElement.
+func tagOf(attribute *source.Node) string {
+	if props := attribute.Parent(); props.Role() == source.Arg {
+		return props.Parent().Child(source.Arg).Word()
+	}
+	return attribute.Parent().Child(source.Name).Text()
 }
 
 func (p *pass) checkHTML(at, html *source.Node) {

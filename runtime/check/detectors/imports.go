@@ -111,7 +111,10 @@ func PackageOf(language source.Language, specifier string) string {
 		return ""
 	}
 	if scoped, _, _ := strings.Cut(rest, "/"); first[0] == '@' {
-		return strings.TrimSuffix(first+"/"+scoped, "/")
+		if scoped == "" { // A scope alone is no package, so it is an alias.
+			return ""
+		}
+		return first + "/" + scoped
 	}
 	return first
 }

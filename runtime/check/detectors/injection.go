@@ -11,14 +11,6 @@ import (
 	"snapback/runtime/check/source"
 )
 
-const (
-	dynamicCodeID = "dynamic-code-exec"
-	shellID       = "unsafe-shell-exec"
-)
-
-// runsCallersCommand starts the message of a finding that, in a library, describes its interface.
-const runsCallersCommand = "A shell runs whatever the caller puts in "
-
 func injectionDetectors() []Detector {
 	return []Detector{{
 		ID: "sql-injection", Name: "SQL injection", Severity: finding.Error, Category: Security, Languages: allLanguages(),
@@ -27,13 +19,13 @@ func injectionDetectors() []Detector {
 		Suggestion: "Pass the value as a query parameter. Check a table or column name against a fixed list.",
 		run:        sqlInjection,
 	}, {
-		ID: shellID, Name: "Unsafe shell command", Severity: finding.Error, Category: Security, Languages: allLanguages(),
+		ID: "unsafe-shell-exec", Name: "Unsafe shell command", Severity: finding.Error, Category: Security, Languages: allLanguages(),
 		Description: "A shell runs a command that holds an unescaped value from a parameter, a request or input. " +
 			"A value that the program itself chose is info, and so is a general runner of commands.",
 		Suggestion: "Start the program with a list of arguments and no shell.",
 		run:        unsafeShell,
 	}, {
-		ID: dynamicCodeID, Name: "Text run as code", Severity: finding.Error, Category: Security, Languages: scriptsAndPython(),
+		ID: "dynamic-code-exec", Name: "Text run as code", Severity: finding.Error, Category: Security, Languages: scriptsAndPython(),
 		Description: "eval, new Function, a timer, Node's vm or Python's exec runs text that is not a constant. " +
 			"It is an error if a request, input or a parameter supplies the text, or a short function evaluates it whole; " +
 			"what a published library, a hook, a generator or a template engine runs for its caller is info.",
@@ -96,18 +88,21 @@ func sqlInjection(p *pass) {
 			continue
 		}
 		var value *source.Node
-		strong := false
+		strong, isClause := false, false
 		for _, h := range q.sql.holes {
 			from := p.originOf(h.value)
 			if from == fixed || strong || strings.HasSuffix(h.before, "$") { // $1 is a placeholder.
 				continue
 			}
-			// A list that comes with values is likely to hold their placeholders.
-			isList := h.value.Word() == "join" && q.arg(1) != nil && !q.arg(1).Is(source.Func)
+			// What comes with values is likely to hold their placeholders.
+			hasValues := q.arg(1) != nil && !q.arg(1).Is(source.Func) && p.Language != source.Go
+			isList := h.value.Word() == "join" && hasValues
+			isClause = hasValues && from != outside && !h.isQuoted() && !mentions(h.before[max(len(h.before)-2, 0):], "= < >")
 			value, strong = h.value, !isList && (from == outside || isInjectable(q, h, from) && !inFolder(p.Path, "migrations alembic"))
 		}
 		if value != nil {
 			p.reportOrNote(strong, q.Node, "%s is written into the text of an SQL query", brief(value))
+			p.suitsLibrary(isClause)
 		}
 	}
 }
@@ -193,13 +188,29 @@ func unsafeShell(p *pass) {
 			p.note(c.Node, "A shell runs whatever is in %s", brief(value))
 		case command.isBuilt():
 			p.reportOrNote(from >= caller, c.Node, "%s is written into a shell command", brief(value))
+			p.suitsLibrary(p.addsOnlyShellText(command))
 		case from == caller && !setsUpProcess(c) && !isForWindows(c) && p.isHandedIn(value, c.Node):
-			p.add(finding.Warning, c.Span(), runsCallersCommand+brief(value))
+			p.add(finding.Warning, c.Span(), "A shell runs whatever the caller puts in "+brief(value))
+			p.suitsLibrary(true)
 		default:
 			isHandedOn := value.Binding() != nil && value.Binding().IsParam && setsUpProcess(c)
 			p.reportOrNote(from == outside && !isHandedOn, c.Node, "A shell runs whatever is in %s", brief(value))
+			p.suitsLibrary(p.isCommand())
 		}
 	}
+}
+
+// addsOnlyShellText reports whether all that a caller adds to a command is named as a part of one, which quoting would spoil.
+func (p *pass) addsOnlyShellText(command *text) bool {
+	return !slices.ContainsFunc(command.holes, func(h hole) bool {
+		from := p.originOf(h.value)
+		return from == outside || from == caller && !endsIn(h.value.Word(), "cmd command editor viewer pager args flags options")
+	})
+}
+
+// isCommand reports whether a file's only input is its arguments. Whoever gives those can run code already.
+func (p *pass) isCommand() bool {
+	return len(p.usesOf("argv")) > 0 && len(p.usesOf("req"))+len(p.usesOf("request")) == 0
 }
 
 // setsUpProcess recognises a general runner of commands, whose job it is to pass any command on.
@@ -245,12 +256,7 @@ func (p *pass) codeOf(c call) *source.Node {
 	return nil
 }
 
-// runsInput ends the message of the finding that holds in a library too.
-const runsInput = ", which depends on outside input, as code"
-
 func dynamicCode(p *pass) {
-	// Whoever gives a command its arguments can run code already.
-	isCommand := sync.OnceValue(func() bool { return len(p.usesOf("argv")) > 0 && len(p.usesOf("req"))+len(p.usesOf("request")) == 0 })
 	for _, c := range p.calls() {
 		code := p.codeOf(c)
 		if code == nil {
@@ -270,8 +276,8 @@ func dynamicCode(p *pass) {
 		}
 		if from == outside { // A loader is told which file to run, and a console prompts for code.
 			strong = !isScoped || !hasWord(value.Resolve().Word(), "read compile") && (c.arg(2) == nil || value.Text() != "code")
-			if !isCommand() {
-				p.reportOrNote(strong, c.Node, "%s runs %s"+runsInput, c.word, brief(value))
+			if !p.isCommand() {
+				p.reportOrNote(strong, c.Node, "%s runs %s, which depends on outside input, as code", c.word, brief(value))
 				continue
 			}
 		} else if !isScoped && !p.runsByDesign(c, code, t) {
@@ -279,6 +285,7 @@ func dynamicCode(p *pass) {
 			strong = p.isHandedIn(value, c.Node) || c.name == "eval" && isWhole && p.isShort(c.Enclosing(source.Func), shortFunction)
 		}
 		p.reportOrNote(strong, c.Node, "%s runs %s as code", c.word, brief(value))
+		p.suitsLibrary(true)
 	}
 }
 

@@ -15,7 +15,7 @@ const pythonHosts = "PyInstaller cx_Freeze py2exe Cython hatchling SCons nox inv
 
 // pythonBuiltins are the standard modules of Python 3.10 to 3.14, some of Python 2, and what nearly every environment has.
 const pythonBuiltins = "" +
-	"abc aifc antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins " +
+	"abc aifc exceptions antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins " +
 	"bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall concurrent configparser " +
 	"contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils doctest " +
 	"email encodings ensurepip enum errno faulthandler fcntl filecmp fileinput fnmatch fractions ftplib functools gc genericpath " +

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"snapback/runtime/check/finding"
+	"snapback/runtime/check/layout"
 	"snapback/runtime/check/source"
 )
 
@@ -102,9 +103,9 @@ func isPrinter(c call) bool {
 		hasWord(nameOf(fn).Word(), "log print println write writeline") && len(body) <= 3
 }
 
-// isScriptOutput reports whether a call is at the top level of a file that exports nothing, which is run for what it prints.
+// isScriptOutput reports whether a call is in a file that is run for what it prints: one that takes arguments, or exports nothing and prints at its top level.
 func (p *pass) isScriptOutput(c call) bool {
-	return c.Enclosing(source.Func) == nil && len(p.All(source.Export))+len(p.usesOf("exports")) == 0
+	return c.Enclosing(source.Func) == nil && len(p.All(source.Export))+len(p.usesOf("exports")) == 0 || p.isCommand()
 }
 
 func returnsValue(n *source.Node) bool { return n.Is(source.Return) && n.First() != nil }
@@ -126,7 +127,8 @@ func looksLikeDebugging(c call) bool {
 	label, isText := args[0].Literal()
 	if !isText {
 		value := args[0].Resolve()
-		return !isConditional(c.Node) && args[0].Is(source.Ident, source.Member, source.Object) && !value.Is(source.String, source.Binary) && !hasWord(args[0].Text(), "ansi escapes")
+		return !isConditional(c.Node) && args[0].Is(source.Ident, source.Member, source.Object) && !value.Is(source.String, source.Binary) && !hasWord(args[0].Text(), "ansi escapes") &&
+			args[0].Text() != "arguments" && !endsIn(args[0].Word(), "banner output stdout str line marker")
 	}
 	words := wordsOf(label)
 	if saysDebug(c) || len(words) <= 2 && anyOf(words, "here test xxx asdf foo") {
@@ -143,11 +145,12 @@ var (
 	})
 	// extraMeasure matches a wish for more of a measure that is there.
 	extraMeasure = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:more|other) auth|\bauth\w* (?:caching|metadata|types)\b`)
+		return regexp.MustCompile(`(?i)\b(?:more|other) auth|\bauth\w* (?:caching|metadata|types?)\b|\bnot need\b`)
 	})
 	missingMeasure = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(?:\([^)]*\))?\W*(?:no|(?:\w+\W+){0,4}(?:add|implement|enable|enforce|missing|needs?|fix|check|verify|validate))\s+(?:\w+\s+)?` +
-			`(?:auth|authentication|authori[sz]ation|csrf|xss|sql injection|encryption|permissions?|security)\b|\b(?:saniti[sz]e|encrypt|hash the password|insecure)\b`)
+			`(?:auth|authentication|authori[sz]ation|csrf|xss|sql injection|encryption|permissions?|security)\b|` +
+			`^(?:\([^)]*\))?\W*(?:\w+\W+){0,3}(?:saniti[sz]e|encrypt)\b|\bhash the password|(?:\bis (?:\w+ )?|^\W*)insecure\b`)
 	})
 )
 
@@ -164,7 +167,7 @@ func unfinishedWork(p *pass) {
 				what = "a missing security measure"
 			}
 			span := source.Span{Start: comment.Start + at[2], End: comment.Start + len(strings.TrimRight(text[:at[5]], "\r"))}
-			p.add(p.severityIf(isRisk && !isSample(p.Path)), span, text[at[2]:at[3]]+" marks "+what)
+			p.add(p.severityIf(isRisk && !isSample(p.Path) && !layout.IsDeclaration(p.Path)), span, text[at[2]:at[3]]+" marks "+what)
 		}
 	}
 }

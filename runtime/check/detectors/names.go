@@ -93,6 +93,9 @@ func isSample(file string) bool {
 		oneOf(path.Ext(layout.Stem(file)), ".tst .bench") || path.Base(file) == "testing.py" || strings.HasPrefix(path.Base(file), "tests-") || isInSideFolder(file)
 }
 
+// isDemonstration reports whether a test is there to show a tool at work.
+func isDemonstration(file string) bool { return inFolder(file, "example examples demo demos") }
+
 // isInSideFolder knows folders whose names mean samples or tests, unless they name a page or a feature of an application.
 func isInSideFolder(file string) bool {
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {

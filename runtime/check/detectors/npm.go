@@ -16,6 +16,7 @@ const Manifest = "package.json"
 
 type npmManifest struct {
 	Name                                                                                       string
+	Version                                                                                    json.RawMessage
 	Bin, Private, Files, Exports, Types, Main, Keywords, Repository, Scripts, Engines, Browser json.RawMessage
 	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies                      map[string]string
 	PeerDependenciesMeta                                                                       map[string]json.RawMessage
@@ -57,6 +58,12 @@ func (m *npmManifest) isLibrary() bool {
 // isAdvertised reports whether a package that has only a main is described for a registry, and is not started as an application is.
 func (m *npmManifest) isAdvertised() bool {
 	return string(m.Private) != "true" && m.Main != nil && m.Repository != nil && strings.Contains(string(m.Keywords), `"`) && !strings.Contains(string(m.Scripts), `"start"`)
+}
+
+// hasReleases reports whether a package with a public home has moved on from the version that a scaffold gives, and is not started as an application is.
+func (m *npmManifest) hasReleases() bool {
+	return string(m.Private) != "true" && m.Repository != nil && !strings.Contains(string(m.Scripts), `"start"`) &&
+		m.Version != nil && !oneOf(strings.Trim(string(m.Version), `"`), "0.0.0 0.0.1 0.1.0 1.0.0")
 }
 
 // isOnRegistry reports whether a package, which may be nil, is a library with a public home.

@@ -43,6 +43,30 @@ func (p *Project) isBesideCore(file, needed string) bool {
 	return m.isLibrary() && hasCore && !isCore || p.isNeverLoaded(file)
 }
 
+// isBundledIn reports whether a published package imports another's sources, which only its own build can load.
+func (p *Project) isBundledIn(file, specifier string) bool {
+	_, m := p.manifestOf(file)
+	return m.isOnRegistry() && source.LanguageOf(file).IsJS() && strings.HasPrefix(specifier+"/", PackageOf(source.JavaScript, specifier)+"/src/")
+}
+
+// servesTool reports whether a library's script is named for a build tool, which loads it and brings its own packages.
+func (p *Project) servesTool(file string) bool {
+	dir, m := p.manifestOf(file)
+	inPackage := strings.TrimPrefix(file, dir+"/")
+	return m.isOnRegistry() && (hasWord(inPackage, "macro figma tailwind schematics metro") || hasWord(path.Dir(inPackage), "plugin") && !hasWord(m.Name, "plugin"))
+}
+
+// isOutsideCore reports whether a published package has a script that is neither among its sources nor beside its main file.
+func (p *Project) isOutsideCore(file string) bool {
+	dir, m := p.manifestOf(file)
+	if !m.isOnRegistry() && (m == nil || !m.hasReleases()) {
+		return false
+	}
+	top, _, _ := strings.Cut(strings.TrimPrefix(file, dir+"/"), "/")
+	top = layout.Stem(top)
+	return !oneOf(top, "src source lib app packages index") && !mentions(string(m.Main)+string(m.Exports), strings.ToLower(top))
+}
+
 // isOptIn reports whether a script is among a library's plug-ins, and the scripts next to their folder do not load them.
 func (p *Project) isOptIn(file string) bool {
 	plugins := ""

@@ -20,7 +20,7 @@ func (p *Project) isOptionalPart(file, needed string) bool {
 		return true
 	}
 	if source.LanguageOf(file).IsJS() {
-		return p.isOptIn(file) || p.isBesideCore(file, needed) || p.namesOwnFile(file, needed)
+		return p.isOptIn(file) || p.servesTool(file) || p.isBesideCore(file, needed) || p.namesOwnFile(file, needed)
 	}
 	top := p.topPackage(file)
 	if top == "" {
@@ -73,6 +73,24 @@ func (p *Project) isPublished(file string) bool {
 	return m != nil && m.isLibrary()
 }
 
+// isLibraryCode is wider than isPublished: it also knows a library by its licence or its releases, and knows Go's.
+func (p *Project) isLibraryCode(file string) bool {
+	switch source.LanguageOf(file) {
+	case source.Python:
+		top := p.topPackage(file)
+		return top != "" && (p.isReleased(top) || p.isLicensed(top) && !p.isApplication(top))
+	case source.Go:
+		for dir := range layout.Parents(file) {
+			if names := p.folder(dir).names; names["go.mod"] {
+				return p.isLicensed(path.Join(dir, "go.mod")) && !names["main.go"] && !names["Dockerfile"]
+			}
+		}
+		return false
+	}
+	_, m := p.manifestOf(file)
+	return m != nil && (m.isLibrary() || m.isAdvertised() || m.hasReleases())
+}
+
 // topPackage returns the outermost Python package that holds a Python file, or "".
 func (p *Project) topPackage(file string) (top string) {
 	for dir := range layout.Parents(file) {
@@ -87,8 +105,12 @@ func (p *Project) isReleased(top string) bool {
 	f := p.folder(top)
 	hasVersion := f.names["py.typed"] || f.stems["version"] || f.stems["_version"] || mentions(p.text(top, "__init__.py"), "__version__")
 	hasVersion = hasVersion || p.isLicensed(top) && p.gathers(top)
-	// An application has a version too, and its framework loads its modules by name or from a factory.
-	return hasVersion && !oneOf(path.Base(top), "app backend server") && !p.folder(path.Dir(top)).names["manage.py"]
+	return hasVersion && !p.isApplication(top)
+}
+
+// isApplication recognises a package whose framework loads its modules by name or from a factory.
+func (p *Project) isApplication(top string) bool {
+	return oneOf(path.Base(top), "app backend server") || p.folder(path.Dir(top)).names["manage.py"]
 }
 
 // isLicensed reports whether a licence lies beside a package, or beside the src folder that holds it.

@@ -3,7 +3,6 @@ package detectors
 import (
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -28,7 +27,7 @@ func NewProject(files fs.FS) *Project {
 
 // Confirm reports whether a hit stands. It lowers to info one that the rest of the project shows to be meant.
 func (p *Project) Confirm(hit *Hit) bool {
-	if hit.Module == "" && !slices.Contains([]string{DebugOutputID, dynamicCodeID, shellID, trivialID}, hit.DetectorID) {
+	if hit.Module == "" && !hit.SuitsLibrary && hit.DetectorID != DebugOutputID && hit.DetectorID != trivialID {
 		return true
 	}
 	p.mu.Lock()
@@ -38,17 +37,12 @@ func (p *Project) Confirm(hit *Hit) bool {
 		if !language.IsJS() || strings.HasSuffix(hit.Message, printsDebugLine) {
 			return true
 		}
-		hit.lowerIf(func() bool { return !hit.IsEdited && (p.isNeverLoaded(hit.File) || p.isRunAsTool(hit.File)) })
+		hit.lowerIf(func() bool {
+			return !hit.IsEdited && (p.isNeverLoaded(hit.File) || p.isRunAsTool(hit.File) || p.isOutsideCore(hit.File))
+		})
 		return !p.isProgram(hit.File)
-	case hit.DetectorID == dynamicCodeID:
-		hit.lowerIf(func() bool {
-			return !hit.IsEdited && !strings.HasSuffix(hit.Message, runsInput) && p.isPublished(hit.File)
-		})
-		return true
-	case hit.DetectorID == shellID:
-		hit.lowerIf(func() bool {
-			return !hit.IsEdited && strings.HasPrefix(hit.Message, runsCallersCommand) && p.isPublished(hit.File)
-		})
+	case hit.SuitsLibrary:
+		hit.lowerIf(func() bool { return !hit.IsEdited && !hit.IsNamed && p.isLibraryCode(hit.File) })
 		return true
 	case hit.DetectorID == trivialID:
 		hit.lowerIf(func() bool { return !hit.IsEdited && p.isTestTool(hit.File) })
@@ -58,7 +52,9 @@ func (p *Project) Confirm(hit *Hit) bool {
 	case language == source.Go:
 		return p.goLacks(hit.File, hit.Module)
 	case language == source.Python && p.pythonLacks(hit.File, PackageOf(language, hit.Module)), language.IsJS() && p.npmLacks(hit.File, hit.Module):
-		hit.lowerIf(func() bool { return !hit.IsEdited && p.isOptionalPart(hit.File, PackageOf(language, hit.Module)) })
+		hit.lowerIf(func() bool {
+			return !hit.IsEdited && (p.isOptionalPart(hit.File, PackageOf(language, hit.Module)) || p.isBundledIn(hit.File, hit.Module))
+		})
 		return true
 	}
 	return false

@@ -20,7 +20,7 @@ var (
 		)
 		return regexp.MustCompile(`\b(?:adapa?ted|(?:back)?ported|vendored|vendorized) (?:\w+ ){0,3}from\b|\boriginally from https?:|\b(?:was|were) (?:forked|borrowed) from\b|` +
 			subject + `(?:copied|copy.pasted|taken|lifted|stolen|derived|fork(?:ed)?|borrow(?:ed)?|cloned|modified|translated)(?:/\w+)* (?:\w+ ){0,3}from\b|` +
-			`\b(?:copied and pasted|copied verbatim|(?:unmodified|carbon|verbatim|simplif(?:y|ied)).copy (?:of|from)|with permission from|modifications copyright)\b|` +
+			`\b(?:copied and pasted|shamelessly (?:borrowed|copied|stolen|taken)|code import(?:ed)? from|taken? straight from|transliterated from|copied verbatim|(?:unmodified|carbon|verbatim|simplif(?:y|ied)).copy (?:of|from)|with permission from|modifications copyright)\b|` +
 			`\boriginal(?: source| code| author| licen[cs]e|ly written|ly by| by)\b|(?:^|[.:] )original: |\b(?:is|was) (?:\w+ )?a (?:\w+ )?fork\b|` +
 			`\b(?:is|contains) a (?:\w+ )?copy of (?:the )?[\w.]*[./]\w|\bfrom (?:the )?original\b[^.]{0,10}https?:|\b(?:is|was) based on \w+\.\w+\.\w|\bsource: [^:]{0,40}` + repository + `|\bshamelessly (?:\w+ ){1,2}from\b|` +
 			`\b(?:implementation|code) based on the \w+ (?:project|library|package)\b|` +
@@ -85,12 +85,15 @@ func SaysCopied(comments string) bool {
 // derivedRemark is said of a whole file. Above a function such words are too often about its data.
 var derivedRemark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:to|in|into) the public domain\b|\d public domain\b|\bthis (?:file|module) is an? (?:duplicate|(?:enhanced|fixed|trimmed|extended) version) of\b|` +
-		`\bthis (?:file|module|script) is from [\w-]+\b|\bthis copy of \S+ (?:is )?from\b|\bcode (?:inspired by|in this file (?:is|comes) from)\b|^code from \S*github\b|\bcribbed from\b|\boriginal (?:\w+ ){0,3}(?:copyright|licen[cs]e)\b|\bchanges from [\w-]+/[\w-]+:`)
+		`\bthis (?:file|module|script) is from [\w-]+\b|\bthis copy of \S+ (?:is )?from\b|\bcode (?:inspired by|in this file (?:is|comes) from)\b|^code from \S*github\b|\bcribbed from\b|\boriginal (?:\w+ ){0,3}(?:copyright|licen[cs]e)\b|\bchanges from [\w-]+/[\w-]+:|` +
+		`\b(?:is|contains) an? (?:[\w/-]+ ){0,2}(?:translation|transliteration|modification) of\b|(?:^|[.:] )(?:translation|port) of (?:\w+ ){1,3}(?:code|script|library|application)\b|` +
+		`\b(?:hacked|edited|bundled)\S* (?:version|copy) of\b|\b(?:ripped|lifted)\b[^.]{0,30}\b(?:from|out of) |\bcode (?:is|was) extracted from\b|\bported to (?:python|go|javascript|typescript) by\b|` +
+		`\b(?:forked|borrowed) from \W?(?:https?:|[\w-]+/)`)
 })
 
 var repackagedRemark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bre-?packag(?:ing of|ed (?:for|as an?|version))\b|(?:^|, |\bis )an? (?:[\w-]+ )?(?:copy|mirror|backport) of (?:the )?(?:\w+ ){0,3}(?:node|python|cpython|go|standard|lib\w+)\b|` +
-		`\btranslated from (?:\w+ ){0,4}(?:c|java|fortran)\b`)
+		`\btranslated from (?:\w+ ){0,4}(?:c|java|fortran)\b|[.:] generated (?:using|with) |\bsnapshot of (?:the )?\S+ repo`)
 })
 
 // SaysRepackaged reports whether a project describes itself as another's code in a new wrapping, which it keeps in step with the original.

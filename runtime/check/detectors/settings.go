@@ -38,7 +38,7 @@ func tlsChecksOff(p *pass) {
 		return mentions(p.Text, "peercert x509.parse x509.load assert_fingerprint") || inFolder(p.Path, "scan scanner")
 	})
 	report := func(at *source.Node, name string) {
-		isMeant := isAskedFor(at) || p.Language == source.Go && isUndoneOrMutual(at) || isSample(p.Path) || p.isArgued(at, tlsWords) || p.isArgued(statementOf(at), tlsWords) || inspects()
+		isMeant := isAskedFor(at) || hasWord(path.Base(p.Path), "insecure disable") || p.Language == source.Go && isUndoneOrMutual(at) || isSample(p.Path) || p.isArgued(at, tlsWords) || p.isArgued(statementOf(at), tlsWords) || inspects()
 		p.reportOrNote(!isMeant, at, "%s switches off the check of TLS certificates", name)
 	}
 	for _, kind := range []source.Kind{source.False, source.True, source.String, source.Number, source.Member} {
@@ -94,7 +94,7 @@ func isAskedFor(setting *source.Node) bool {
 		case source.Catch:
 			return true // It is a second attempt.
 		}
-		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid") ||
+		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid") || mentions(said, "ssl tls") && mentions(said, "check") ||
 			hasWord(said, "dev devel development test tests testing local localhost loopback mode sslmode") {
 			return true
 		}

@@ -141,6 +141,17 @@ func (p *pass) isDamaged(n *source.Node) bool {
 	return slices.ContainsFunc(p.Unparsed, func(s source.Span) bool { return s.Start <= at.End && at.Start <= s.End })
 }
 
+// isCrammed reports whether a place is amid minified code, as where a library was pasted into a script.
+func (p *pass) isCrammed(at source.Span) bool {
+	const leastBytes, leastEnds, bytesPerSpace = 200, 6, 12
+	near := p.Text[max(at.Start-leastBytes, 0):at.Start]
+	near = near[strings.LastIndexByte(near, '\n')+1:]
+	after, _, _ := strings.Cut(p.Text[at.Start:min(at.Start+leastBytes, len(p.Text))], "\n")
+	near = strings.TrimSpace(near + after)
+	return p.Language.IsJS() && len(near) >= leastBytes && strings.Count(near, " ")*bytesPerSpace < len(near) &&
+		strings.Count(near, ";")+strings.Count(near, "{") >= leastEnds
+}
+
 // importOf returns the first import, not of types alone, of one of the modules.
 func (p *pass) importOf(modules string) *source.Imported {
 	for i, imported := range p.imports() {

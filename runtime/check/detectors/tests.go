@@ -72,7 +72,7 @@ func trivialAssertions(p *pass) {
 			hasWord(title, "not without") && hasWord(title, "crash crashing throw throwing raise panic break hang") || p.isKnowingFiller(assertion, fn, title) ||
 			p.isArgued(assertion, "because cannot without due") || p.isRemarked(assertion.Span(), func(comment string) bool { return mentions(comment, "throw crash panic raise") }) ||
 			len(p.usesOf("plan"))+len(p.usesOf("assertions")) > 0 && fn != nil
-		p.reportOrNote(!isMark && !strings.Contains(p.Path, ".test-d."), outermost(assertion), "This assertion cannot fail")
+		p.reportOrNote(!isMark && !mentions(path.Base(p.Path), ".test-d. .tst. example_test.go"), outermost(assertion), "This assertion cannot fail")
 	}
 }
 
@@ -136,7 +136,8 @@ func emptyTests(p *pass) {
 			isBare := len(test.Func.Decorators()) == 0 && !p.isExplained(test.Func) && !p.isArgued(test.At, "because prevents only so nothing compiles") && !body.First().Is(source.String) &&
 				(p.Language != source.Python || test.Func.Child(source.Param) == nil && len(p.usesOf(test.Name)) == 1)
 			isKept := p.isRemarked(test.At.Span(), func(comment string) bool { return laterRemark().MatchString(prose(comment)) })
-			p.reportOrNote(isBare && !isKept, test.At, "The test has no code, and so always passes")
+			isFiller := oneOf(strings.TrimPrefix(strings.Join(wordsOf(test.Name), ""), "test"), "noop ok okay pass passed passes import imports compiles")
+			p.reportOrNote(isBare && !isKept && !isFiller, test.At, "The test has no code, and so always passes")
 		case len(p.assertionsIn(body)) == 0 && !body.Has(p.mayAssert):
 			p.note(test.At, "The test asserts nothing")
 		}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"snapback/runtime/check/source"
 )
@@ -74,7 +76,7 @@ func sleepyTests(p *pass) {
 				wait = statementOf(inner.Parent())
 			}
 			isTimed := isAboutTime(name, fn) || hasWord(length.Text(), "timeout ttl expiry expire interval deadline") || ms >= limits[fn] ||
-				hasWord(path.Base(p.Path), "timer timers clock realtime realclock cron limiter ratelimiter ratelimit") || p.setsPace(fn, c.Node) || p.Language == source.Go && isChildProcess(fn)
+				hasWord(path.Base(p.Path), "slow timer timers clock realtime realclock cron limiter ratelimiter ratelimit") || p.setsPace(fn, c.Node) || p.Language == source.Go && isChildProcess(fn)
 			p.reportOrNote(known && ms >= noticeable && !isTimed && !isAboutAbsence(name) && p.awaitsEvent(c, wait, fn) && !p.hasReason(wait), c.Node,
 				"The test waits a fixed time, which is slow and fails on a busy machine")
 		}
@@ -104,7 +106,7 @@ func (p *pass) awaitsEvent(c call, wait, test *source.Node) bool {
 		return false // The wait says how long something is to run.
 	}
 	if len(p.assertionsIn(check)) > 0 && !check.Child(source.Value).Is(source.Func) {
-		return !expectsNothing(check) && !p.repeats(check, wait) && !expectsSame(check, wait)
+		return !expectsNothing(check) && !expectsFew(check) && !p.repeats(check, wait) && !expectsSame(check, wait)
 	}
 	// A browser's driver can wait for anything, and a short test has no room for a schedule.
 	return c.word == "waitForTimeout" || c.name == "cy.wait" || p.isShort(test, shortTest)
@@ -143,7 +145,7 @@ func expectsSame(check, wait *source.Node) bool {
 // isAboutTime reports whether a test is named for the passing of time, or measures it.
 func isAboutTime(name string, test *source.Node) bool {
 	return hasWord(name, "timeout timeouts expire expires expired expiry expiration ttl sleep delay debounce throttle interval stale timestamp "+
-		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration delayed debounced throttled clock timing newer older slowly since seconds regularly intervals") ||
+		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration delayed debounced throttled clock timing newer older slowly since seconds regularly intervals time slow rotation spinner progress") ||
 		hasWord(opening(test), "exp expiration expires expiry expired ttl timestamp unix mtime atime ctime elapsed cron oscillator noise audio fps") ||
 		mentions(opening(test), "debounce throttle time.since(") || mentions(groupsOf(test), "timeout expir debounce throttle")
 }
@@ -218,6 +220,21 @@ func expectsNothing(n *source.Node) bool {
 	return hasWord(text, "still") || mentions(text, "alive( .nil( assertfalse( assert.false( require.false( pending( shouldn't .not.tohavebeencalled calledtimes(0) assert_not_called notcalled max-age") ||
 		slices.ContainsFunc([]string{"should not", "must not", "should still", "must still", "must stay", "should stay", "should remain", "did not expect", "expected no ", " is false", "only one", "exactly once", "than once", "only once"},
 			func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+var (
+	noneCounted = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)(?:count|calls)\b[^;{]*(?:[=!]= *0\b|[(,] *0\))|\b0\)?, *\w*(?:count|calls)\b`)
+	})
+	upperBound = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^assert .* <=? |^if [^{]* > [^0]|(?:toBe|assert|\.)(?:Less|below|most)`)
+	})
+)
+
+// expectsFew reports whether a check wants a count to be zero or to stay below a bound, which holds without any event.
+func expectsFew(check *source.Node) bool {
+	line, _, _ := strings.Cut(opening(check), "\n")
+	return noneCounted().MatchString(line) || upperBound().MatchString(line)
 }
 
 // groupsOf returns the names of the describe blocks and classes around a test.

@@ -138,7 +138,7 @@ func InFolder(file string, names ...string) bool {
 
 // IsFixture reports whether file is data for tests rather than part of the project.
 func IsFixture(file string) bool {
-	return InFolder(file, "testdata", "fixtures", "_fixtures", "__fixtures__", "__mocks__") ||
+	return InFolder(file, "testdata", "test_data", "test-data", "fixtures", "_fixtures", "__fixtures__", "__mocks__") ||
 		path.Ext(file) == ".go" && InFolder(file, "_test", "_tests")
 }
 

@@ -20,9 +20,13 @@ type builds struct {
 	scripts, traced map[string]int
 	// all and built count each package's scripts, and those of them that are plainly a build.
 	all, built map[*layout.Package]int
-	outputs    map[*layout.Package][]output
-	lines      map[string]int
-	traces     map[string]trace
+	// declared counts each package's scripts that have a .d.ts beside them.
+	declared map[*layout.Package]int
+	// longest is the length in lines of each package's longest source.
+	longest map[string]int
+	outputs map[*layout.Package][]output
+	lines   map[string]int
+	traces  map[string]trace
 }
 
 // skipCompiled marks the compiled scripts that were not asked for by name. files is in the order of chosen.files.
@@ -31,9 +35,13 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 		tree: layout.New(s.root.FS(), slices.Concat(chosen.files, chosen.manifests)), chosen: chosen,
 		mirrors: map[string]int{}, scripts: map[string]int{}, traced: map[string]int{}, outputs: map[*layout.Package][]output{}, lines: map[string]int{},
 		traces: map[string]trace{}, all: map[*layout.Package]int{}, built: map[*layout.Package]int{},
+		declared: map[*layout.Package]int{}, longest: map[string]int{},
 	}
 	var scripts []script
 	for i := range files {
+		if dir, _, ok := strings.Cut("./"+files[i].Path, "/src/"); ok && files[i].Language.IsJS() {
+			b.longest[path.Clean(dir)] = max(b.longest[path.Clean(dir)], files[i].lines)
+		}
 		if files[i].Language != source.JavaScript {
 			continue
 		}
@@ -53,12 +61,19 @@ func (s *Scanner) skipCompiled(chosen choice, files []File) {
 	isBuilt := make([]bool, len(scripts))
 	for i, script := range scripts {
 		b.all[script.pkg]++
+		if b.isDeclared(script) {
+			b.declared[script.pkg]++
+		}
 		if isBuilt[i] = script.Status == Skipped || b.isCompiled(script); isBuilt[i] {
 			b.built[script.pkg]++
 		}
 	}
 	for i, script := range scripts {
-		if script.Status == Skipped || b.isNamed(script) || !isBuilt[i] && !b.isInBuiltPackage(script) {
+		if script.Status == Skipped || b.isNamed(script) {
+			continue
+		}
+		if !isBuilt[i] && !b.isInBuiltPackage(script) {
+			b.spareLikelyBuild(script)
 			continue
 		}
 		cause := "it is compiled"
@@ -137,12 +152,14 @@ func (b builds) isNamed(s script) bool {
 	})
 }
 
+func (b builds) isDeclared(s script) bool { return b.tree.Has(layout.Stem(s.Path) + ".d.ts") }
+
 // isCompiled needs proof, or two signs.
 func (b builds) isCompiled(s script) bool {
 	if s.trace == proof || b.isOutput(s) || b.isAmongCompiled(s) || b.hasTwin(s) || b.isWrappedSource(s) {
 		return true
 	}
-	isDeclared := b.tree.Has(layout.Stem(s.Path) + ".d.ts")
+	isDeclared := b.isDeclared(s)
 	if isDeclared && b.isModuleBuild(s) {
 		return true
 	}
@@ -161,7 +178,7 @@ func (b builds) isInBuiltPackage(s script) bool {
 		slices.ContainsFunc(sourceTrees(), func(tree string) bool { return b.tree.Exists(path.Join(s.pkg.Dir, tree)) }) {
 		return false
 	}
-	return b.tree.Has(layout.Stem(s.Path)+".d.ts") || s.trace != noTrace || s.isPublished() && b.traced[s.folder] > 0 || isFormatsFolder(s.folder)
+	return b.isDeclared(s) || s.trace != noTrace || s.isPublished() && b.traced[s.folder] > 0 || isFormatsFolder(s.folder)
 }
 
 func isFormatsFolder(folder string) bool {

@@ -203,16 +203,16 @@ func librariesIn(dir string, language source.Language) likeness {
 	switch {
 	case language == source.Python && slices.Contains([]string{"extern", "_extern", "externals", "_externals", "_external", "exlibs", "extlib", "extlibs"}, name):
 		return likelyCopy
-	case language == source.JavaScript && (isLib(name) && slices.Contains([]string{"static", "public", "assets", "www", "example", "examples", "demo", "docs", "test", "tests"}, parent) || isLib(parent) && name == "js"):
+	case language == source.JavaScript && (isLib(name) && (layout.InFolder(dir, "static") || slices.Contains([]string{"public", "assets", "www", "example", "examples", "demo", "docs", "test", "tests"}, parent)) || isLib(parent) && name == "js"):
 		return likelyCopy
 	case slices.Contains([]string{"3rdparty", "3rd_party", "3rd-party", "_thirdparty", "_third_party", "forked"}, name),
 		// A project that is laid out for GOPATH has its own code in there.
 		slices.Contains([]string{"github.com", "golang.org", "google.golang.org", "gopkg.in"}, name) && path.Dir(dir) != "src":
 		return sureCopy
-	case name == "thirdparty", language == source.JavaScript && (dir == "external" || name == "jquery" && parent != "." || parent == "static" && path.Ext(name) == ".js"),
+	case name == "thirdparty", language.IsJS() && (dir == "vendors" || dir == "compiled" || name == "js-libs"), language == source.JavaScript && (dir == "external" || name == "jquery" && parent != "." || parent == "static" && path.Ext(name) == ".js"),
 		parent == "deps", releaseFolder().MatchString(name):
 		return likelyCopy
-	case slices.Contains([]string{"backport", "backports", "polyfill", "polyfills"}, strings.Trim(name, "_")):
+	case language == source.JavaScript && (name == "chunks" || name == "libs" && strings.Count(dir, "/") > 1), slices.Contains([]string{"backport", "backports", "polyfill", "polyfills"}, strings.Trim(name, "_")):
 		return adapted
 	}
 	return original

@@ -50,7 +50,7 @@ func isMinified(file *source.File) bool {
 
 var generatorLine = sync.OnceValue(func() *regexp.Regexp {
 	const tool = `(?:auto-?|auto |automatically |machine.|programmatically )`
-	return regexp.MustCompile(`(?m)^[\s/*#"!]*(?:code |parser |file )?` + tool + `?generated (?:automatically |code )?(?:from|by|with|using) |` +
+	return regexp.MustCompile(`(?m)^[\s/*#"!]*(?:code |parser |file )?` + tool + `?generated (?:automatically |code )?(?:from|by|with|using):? |` +
 		`\b(?:this (?:file|module|code) (?:is|was|has been) ` + tool + `?|file (?:is|was) ` + tool + `)generated\b|^[\s/*#"!<]*` + tool + `generated(?: file| code)?[\s.!*>/"]*$|` +
 		`^[\s/*#]*\w+ generated (?:parser|lexer)[\s.*/]*$`)
 })
@@ -58,7 +58,7 @@ var generatorLine = sync.OnceValue(func() *regexp.Regexp {
 // firstDraft matches the marks of scaffolds and assistants, whose output is there to be edited.
 var firstDraft = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:boilerplate|scaffold\w*|startproject|cookiecutter|feel free to|(?:safe|free) to (?:edit|modify))\b|` +
-		`generated (?:by|with|using) (?:\w+ ){0,4}\W?(?:ai|llm|claude|chatgpt|gpt|copilot|cursor|codex|gemini|v0|lovable|bolt|replit|windsurf|deepseek|yeoman)\b`)
+		`generated (?:by|with|using) (?:\w+ ){0,4}\W?(?:ai|llm|claude|chatgpt|gpt|copilot|cursor|codex|gemini|lovable|bolt|replit|windsurf|deepseek|yeoman)\b|generated (?:by|with|using) v0\b`)
 })
 
 // aboutData matches a generator's words where they are said of what the program handles:
@@ -106,7 +106,7 @@ func isGenerated(file *source.File) bool {
 	return slices.ContainsFunc(slices.Concat(file.All(source.Declare), file.All(source.Func)), func(n *source.Node) bool {
 		switch n.Child(source.Name).Text() {
 		// protobuf.js, PEG.js, ANTLR, Jison, goyacc, Emscripten, Snowball, OpenAPI Generator and SWIG.
-		case "$Reader", "peg$parse", "peg$computeLocation", "serializedATN", "$V0", "yyErrCode", "ENVIRONMENT_IS_SHELL", "among_var", "openapi_types", "swagger_types", "_swig_repr":
+		case "$Reader", "peg$parse", "peg$computeLocation", "serializedATN", "$V0", "yyErrCode", "ENVIRONMENT_IS_SHELL", "ENVIRONMENT_IS_WORKER", "among_var", "openapi_types", "swagger_types", "_swig_repr":
 			return true
 		}
 		return false

@@ -61,7 +61,7 @@ type Options struct {
 	// FactsOnly runs no detector.
 	FactsOnly bool
 
-	isEdit bool
+	isEdit, isNamed bool
 	// MinSeverity overrides the project's setting, whose default is warning.
 	MinSeverity finding.Severity
 	// Category, if set, leaves out the others.
@@ -157,6 +157,8 @@ func (s *Scanner) Paths(ctx context.Context, paths []string, options Options) (*
 			break
 		}
 		workers.Go(func() error {
+			options := options
+			options.isNamed = chosen.names(name)
 			files[i] = s.present(name, s.load(name, cache, options.FactsOnly), options)
 			return nil
 		})
@@ -198,6 +200,7 @@ const maxWorkers = 8
 
 // Bytes scans content as if it were the file at a workspace-relative path, which need not exist.
 func (s *Scanner) Bytes(path string, content []byte, options Options) File {
+	options.isNamed = true
 	return s.present(path, s.analyze(path, content, options.FactsOnly), options)
 }
 
@@ -213,7 +216,7 @@ func (s *Scanner) present(path string, a analysis, options Options) File {
 	floor := cmp.Or(options.MinSeverity, s.config.minSeverity)
 	accepted := s.baseline.accepted(path)
 	for _, hit := range a.Hits {
-		hit.IsEdited = options.isEdit
+		hit.IsEdited, hit.IsNamed = options.isEdit, options.isNamed
 		if !hit.Severity.AtLeast(floor) || !inCategory(hit.DetectorID, options.Category) || !s.project.Confirm(&hit.Hit) ||
 			!hit.Severity.AtLeast(floor) { // Confirm may have lowered it.
 			continue
