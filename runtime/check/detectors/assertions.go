@@ -102,6 +102,9 @@ func (p *pass) cannotFail(assertion *source.Node) bool {
 		test := assertion.First()
 		return isAlwaysTrue(test) || test.Op() == "==" && p.isSameName(test.Child(source.Left), test.Child(source.Right))
 	}
+	if assertion.Child(source.Callee).Resolve().Is(source.Func) {
+		return false // The file's own helper may call the code under test.
+	}
 	word, args := assertion.Word(), assertion.List(source.Arg)
 	if p.Language == source.Go && len(args) > 0 && args[0].Text() == "t" {
 		args = args[1:]

@@ -138,6 +138,8 @@ type pass struct {
 	allAssertions []*source.Node
 	uses          map[string][]*source.Node
 	codeLines     []int32
+	// copiedFrom is the offset at which a comment says that copied code starts.
+	copiedFrom int
 	// waiverSwitches holds, by detector id, the offsets at which waived stretches start and end, in turn.
 	waiverSwitches map[string][]int
 }

@@ -84,7 +84,7 @@ func (p *pass) isTripwire(exit, next *source.Node) bool {
 // saysGivenUp reports whether a return, or the statement before it, tells the user that what follows is not available.
 func saysGivenUp(exit *source.Node) bool {
 	says := func(n *source.Node) bool {
-		return n.Is(source.String) && hasWord(n.Text(), "implemented deprecated deprecating yet untested")
+		return n.Is(source.String) && (hasWord(n.Text(), "implemented deprecated deprecating yet untested") || strings.Contains(n.Text(), "no longer"))
 	}
 	for statement := range exit.Parent().Children() {
 		if statement.Next() == exit && statement.Is(source.Call) && statement.Has(says) {
@@ -95,7 +95,7 @@ func saysGivenUp(exit *source.Node) bool {
 }
 
 func admitsDeadCode(comment string) bool {
-	return strings.Contains(comment, "for now") || hasWord(comment, "unreachable unused temporary temporarily broken disabled reactivate workaround unfinished noop")
+	return strings.Contains(comment, "for now") || strings.Contains(comment, "not used") || hasWord(comment, "debugging obsolete unreachable unused temporary temporarily broken disabled reactivate workaround unfinished noop")
 }
 
 // isStub reports whether an exit says that what follows is not ready, or is the first thing that its function does.

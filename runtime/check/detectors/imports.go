@@ -62,7 +62,8 @@ func undeclaredImports(p *pass) {
 // isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, scripts, one such as release_scripts, or in Go one such as _tools.
 func isAside(file string) bool {
 	dir := "/" + path.Dir(file) + "/"
-	return dir != "/./" && strings.Contains(dir, "/.") || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
+	isPythonTool := source.LanguageOf(file) == source.Python && oneOf(path.Dir(file), "tools dev maintainer")
+	return dir != "/./" && strings.Contains(dir, "/.") || isPythonTool || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
 		strings.HasPrefix(file, "website/") && source.LanguageOf(file).IsJS() || strings.Contains(dir, "_scripts/") || strings.HasPrefix(dir, "/scripts/")
 }
 
@@ -70,7 +71,7 @@ func isAside(file string) bool {
 // NAPI-RS leaves its package for WebAssembly to the user.
 func (p *pass) isLentByHost(name string) bool {
 	return strings.HasPrefix(name, "@aws-sdk/") && strings.Contains(p.Text, "exports.handler") ||
-		oneOf(name, "@expo/config-plugins @angular-devkit/schematics @angular-devkit/core metro-cache metro-config metro-resolver") || strings.HasSuffix(name, "-wasm32-wasi")
+		oneOf(name, "@expo/config-plugins @angular-devkit/schematics @angular-devkit/core metro-cache metro-config metro-resolver") || strings.Contains(name, "-wasm32-wasi")
 }
 
 // extendsHost reports whether a Python module is loaded by pytest or IPython, and so only by those who set that up.

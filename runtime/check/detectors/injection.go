@@ -204,7 +204,7 @@ func unsafeShell(p *pass) {
 func (p *pass) addsOnlyShellText(command *text) bool {
 	return !slices.ContainsFunc(command.holes, func(h hole) bool {
 		from := p.originOf(h.value)
-		return from == outside || from == caller && !endsIn(h.value.Word(), "cmd command editor viewer pager args flags options")
+		return from == outside || from == caller && !endsIn(h.value.Word(), "cmd command compiler editor viewer pager args flags options")
 	})
 }
 

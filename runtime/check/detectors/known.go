@@ -15,7 +15,7 @@ const pythonHosts = "PyInstaller cx_Freeze py2exe Cython hatchling SCons nox inv
 
 // pythonBuiltins are the standard modules of Python 3.10 to 3.14, some of Python 2, and what nearly every environment has.
 const pythonBuiltins = "" +
-	"abc aifc exceptions antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins " +
+	"abc aifc antigravity argparse array ast asynchat asyncio asyncore atexit audioop base64 bdb binascii binhex bisect builtins " +
 	"bz2 cProfile calendar cgi cgitb chunk cmath cmd code codecs codeop collections colorsys compileall concurrent configparser " +
 	"contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils doctest " +
 	"email encodings ensurepip enum errno faulthandler fcntl filecmp fileinput fnmatch fractions ftplib functools gc genericpath " +
@@ -30,7 +30,9 @@ const pythonBuiltins = "" +
 	"tracemalloc tty turtle turtledemo types typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser " +
 	"winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo annotationlib compression test pip " +
 	"setuptools pkg_resources typing_extensions ConfigParser StringIO cStringIO cPickle Queue urllib2 urlparse httplib Tkinter ScrolledText anydbm SocketServer BaseHTTPServer " +
-	"SimpleHTTPServer HTMLParser htmlentitydefs Cookie cookielib xmlrpclib UserDict copy_reg commands thread"
+	"SimpleHTTPServer HTMLParser htmlentitydefs Cookie cookielib xmlrpclib UserDict copy_reg commands thread " +
+	"exceptions parser symbol compiler UserList UserString CGIHTTPServer SimpleXMLRPCServer robotparser mimetools rfc822 md5 sha sets new popen2 dummy_thread " +
+	"dummy_threading tkFileDialog tkMessageBox tkFont tkSimpleDialog ttk"
 
 // pythonProviders lists, for a module, the distributions of another name that hold it or always bring it along.
 func pythonProviders(module string) string {

@@ -118,7 +118,7 @@ func saysDebug(c call) bool {
 
 func looksLikeDebugging(c call) bool {
 	args := c.List(source.Arg)
-	if len(args) == 0 || !c.IsStatement() || c.Enclosing(source.Catch) != nil || endsIn(args[len(args)-1].Word(), "e err error message msg stack") {
+	if len(args) == 0 || !c.IsStatement() || c.Enclosing(source.Catch) != nil || endsIn(args[len(args)-1].Word(), "e err error message msg stack warning") {
 		return false
 	}
 	if args[0].Called() == "JSON.stringify" {

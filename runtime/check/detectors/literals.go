@@ -105,7 +105,7 @@ func writtenCredentials(p *pass) {
 	if inFolder(p.Path, "locale locales i18n lang translations") {
 		return
 	}
-	reported := map[string]bool{}
+	listed := map[string][]int{}
 	for _, n := range p.All(source.String) {
 		value, ok := n.Literal()
 		if !ok || len(value) < 3 || len(value) > maxSetting {
@@ -126,12 +126,18 @@ func writtenCredentials(p *pass) {
 			len(secret) >= 16 && len(wordsOf(secret)) == 1 && hasWord(name, "api")
 		if !isLabel(name, secret) && (isRandom || kind == surelyCredential) || mask.IsSecret("", secret) && !strings.Contains(secret, " ") ||
 			kind == surelyCredential && isStockPassword(n, name) {
-			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- not_available notasecret asdf ****") || oneOf(secret, "test anon@ anonymous public changeit") || entry(n.Parent().Parent(), "user username").Word() == "anonymous" || hasWord(secret, "fake mock example") ||
+			isDummy := mentions(secret, "dummy defaultsecret irrelevant unused ignored notused not-used not_used not-a- not_available notasecret asdf ****") || oneOf(secret, "test anon@ anonymous public changeit") || entry(n.Parent().Parent(), "user username").Word() == "anonymous" || hasWord(secret, "fake mock example") ||
 				strings.Trim(secret, secret[:1]+"-") == ""
 			isDummy = isDummy || kind == maybeCredential && mentions(secret, "0123456789012")
 			p.reportOrNote(!isSample(p.Path) && !isDummy && !isInStandIn(n) && !p.isPublicKey(n, kind) && !p.isKnownDefault(n, name), n, "A credential is written in the code, as %s", name)
-			p.suitsLibrary(reported[value] || isShippedLogin(name, secret))
-			reported[value] = true
+			p.suitsLibrary(isShippedLogin(name, secret))
+			listed[name] = append(listed[name], len(p.hits)-1)
+		}
+	}
+	for _, hits := range listed {
+		// A library that lists many logins ships them, for a test network or as another client's. One finding is enough for that.
+		for _, at := range hits[1:] {
+			p.hits[at].SuitsLibrary = p.hits[at].SuitsLibrary || len(hits) >= leastRows
 		}
 	}
 }

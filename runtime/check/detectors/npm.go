@@ -146,7 +146,7 @@ func (p *Project) isAliased(dir, first, specifier string) bool {
 					return true
 				}
 			}
-		case oneOf(name, "deno.json deno.jsonc import_map.json .babelrc"), strings.Contains(name, ".config."), strings.HasSuffix(name, ".d.ts"):
+		case oneOf(name, "deno.json deno.jsonc import_map.json .babelrc"), mentions(name, ".config. webpack. alias"), strings.HasSuffix(name, ".d.ts"):
 			text := p.text(dir, name)
 			if mentions(text, "alias imports modulenamemapper declare") && slices.ContainsFunc([]string{`"` + first, "'" + first, " " + first + ":", "^" + first},
 				func(key string) bool { return strings.Contains(text, key) }) {

@@ -43,10 +43,12 @@ func (p *Project) isBesideCore(file, needed string) bool {
 	return m.isLibrary() && hasCore && !isCore || p.isNeverLoaded(file)
 }
 
-// isBundledIn reports whether a published package imports another's sources, which only its own build can load.
+// isBundledIn reports whether a published package imports another's sources or a usual alias, which only its own build can load.
 func (p *Project) isBundledIn(file, specifier string) bool {
 	_, m := p.manifestOf(file)
-	return m.isOnRegistry() && source.LanguageOf(file).IsJS() && strings.HasPrefix(specifier+"/", PackageOf(source.JavaScript, specifier)+"/src/")
+	scope, _, _ := strings.Cut(specifier, "/")
+	return m.isOnRegistry() && source.LanguageOf(file).IsJS() &&
+		(strings.HasPrefix(specifier+"/", PackageOf(source.JavaScript, specifier)+"/src/") || oneOf(scope, "@internal @app @shared @src @components @utils @common @lib"))
 }
 
 // servesTool reports whether a library's script is named for a build tool, which loads it and brings its own packages.

@@ -16,7 +16,7 @@ import (
 // isOptionalPart reports whether a file is a library's adapter for a package, or a Python library loads without it.
 // Those who use such a part install what it needs.
 func (p *Project) isOptionalPart(file, needed string) bool {
-	if isNamed := len(needed) > 2 && mentions(path.Base(file), strings.ToLower(needed)) || inFolder(file, needed); isNamed && p.isPublished(file) {
+	if isNamed := len(needed) > 2 && mentions(path.Base(file), strings.ToLower(needed)) || inFolder(file, needed); isNamed && p.isLibraryCode(file) {
 		return true
 	}
 	if source.LanguageOf(file).IsJS() {
@@ -63,17 +63,7 @@ func (p *Project) readGuarded(top string) map[string]bool {
 	return names
 }
 
-// isPublished reports whether a file is part of a library, which is written for other programs to call.
-func (p *Project) isPublished(file string) bool {
-	if source.LanguageOf(file) == source.Python {
-		top := p.topPackage(file)
-		return top != "" && p.isReleased(top)
-	}
-	_, m := p.manifestOf(file)
-	return m != nil && m.isLibrary()
-}
-
-// isLibraryCode is wider than isPublished: it also knows a library by its licence or its releases, and knows Go's.
+// isLibraryCode reports whether a file is part of a published library, which is written for other programs to call.
 func (p *Project) isLibraryCode(file string) bool {
 	switch source.LanguageOf(file) {
 	case source.Python:

@@ -289,7 +289,7 @@ func (t *tracer) call(c call) origin {
 	case oneOf(c.name, "Number parseInt parseFloat BigInt Boolean int float len bool round") || within(c.name, "Math strconv Date uuid tempfile time"),
 		t.asHTML && makesSafeHTML(c.word), t.escapesByHand(c),
 		hasWord(c.word, "escape esc quote sanitize sanitise purify xss identifier encode shellescape") && c.word != "encode",
-		oneOf(c.word, "toFixed getTime toISOString isoformat strftime now utcnow randomUUID tmpdir indexOf"):
+		oneOf(c.word, "toFixed getTime toISOString isoformat strftime now utcnow randomUUID tmpdir indexOf getpid"):
 		return fixed
 	case oneOf(c.word, "map fill Repeat"):
 		return t.trace(c.arg(0))

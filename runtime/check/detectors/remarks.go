@@ -2,7 +2,6 @@ package detectors
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +29,9 @@ var (
 			`\b(?:based on|from|copy of|port of|fork):? ` + repository + `\S*/` + `|\b(?:is|was|been) vendored\b|` +
 			`\bthis (?:file|code|implementation) (?:is|was) (?:\w+ )?based (?:\w+ )?(?:on|off)\b`)
 	})
+	sectionRemark = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(?:below|following (?:code|functions|lines)|this section)\b[^.]{0,30}\b(?:copied|ported|adapted|taken|ripped|lifted|borrowed) (?:\w+ ){0,2}from\b`)
+	})
 	// ownOrigin names the project's earlier code, which is as much its own to mend.
 	ownOrigin = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:from|on|of) (?:our|my|the (?:old|legacy|previous|existing))\b`)
@@ -38,7 +40,7 @@ var (
 	sizeRemark = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\b(?:function|method) is (?:\w+ ){0,2}(?:long|large|big|complex) (?:because|on purpose|by design|for|to)\b|` +
 			`\b(?:intentionally|deliberately|purposely|necessarily) (?:\w+ ){0,2}(?:long|large|monolithic|complex|inlined?|unrolled|(?:one|single) (?:function|method))\b|` +
-			`\b(?:inlin|unroll)(?:e|ed|ing)?\b[^.]{0,60}\b(?:for (?:\w+ ){0,2}(?:speed|perf|efficiency)|overhead)|\bpurely for (?:speed|performance)|\bsplit\w* [^.]{0,40}\b(?:speed|performance|slower)\b|\b(?:do not|don't) (?:split|refactor) this (?:function|method)`)
+			`\b(?:inlin|unroll)(?:e|ed|ing)?\b[^.]{0,60}\b(?:for (?:\w+ ){0,2}(?:speed|perf|efficiency)|overhead)|\bloop unrolling\b|\bunrolled loop|\bpurely for (?:speed|performance)|\bsplit\w* [^.]{0,40}\b(?:speed|performance|slower)\b|\b(?:do not|don't) (?:split|refactor) this (?:function|method)`)
 	})
 	// slowRemark accepts that code is slow.
 	slowRemark = sync.OnceValue(func() *regexp.Regexp {
@@ -88,12 +90,12 @@ var derivedRemark = sync.OnceValue(func() *regexp.Regexp {
 		`\bthis (?:file|module|script) is from [\w-]+\b|\bthis copy of \S+ (?:is )?from\b|\bcode (?:inspired by|in this file (?:is|comes) from)\b|^code from \S*github\b|\bcribbed from\b|\boriginal (?:\w+ ){0,3}(?:copyright|licen[cs]e)\b|\bchanges from [\w-]+/[\w-]+:|` +
 		`\b(?:is|contains) an? (?:[\w/-]+ ){0,2}(?:translation|transliteration|modification) of\b|(?:^|[.:] )(?:translation|port) of (?:\w+ ){1,3}(?:code|script|library|application)\b|` +
 		`\b(?:hacked|edited|bundled)\S* (?:version|copy) of\b|\b(?:ripped|lifted)\b[^.]{0,30}\b(?:from|out of) |\bcode (?:is|was) extracted from\b|\bported to (?:python|go|javascript|typescript) by\b|` +
-		`\b(?:forked|borrowed) from \W?(?:https?:|[\w-]+/)`)
+		`\b(?:forked|borrowed) from \W?(?:https?:|[\w-]+/)|\bthe original (?:\S+ ){0,2}(?:code and copyright|implementation available)\b|\bfollows the original\b`)
 })
 
 var repackagedRemark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bre-?packag(?:ing of|ed (?:for|as an?|version))\b|(?:^|, |\bis )an? (?:[\w-]+ )?(?:copy|mirror|backport) of (?:the )?(?:\w+ ){0,3}(?:node|python|cpython|go|standard|lib\w+)\b|` +
-		`\btranslated from (?:\w+ ){0,4}(?:c|java|fortran)\b|[.:] generated (?:using|with) |\bsnapshot of (?:the )?\S+ repo`)
+		`\btranslated from (?:\w+ ){0,4}(?:c|java|fortran)\b|[.:] generated (?:using|with) |\bsnapshot of (?:the )?\S+ repo|\bonly generated (?:files|code)\b`)
 })
 
 // SaysRepackaged reports whether a project describes itself as another's code in a new wrapping, which it keeps in step with the original.
@@ -137,9 +139,24 @@ func (p *pass) isSizeExplained(fn *source.Node) bool {
 		hasWord(nameOf(fn).Word(), "unrolled inlined") {
 		return true
 	}
-	inner := p.CommentsIn(fn.Span())
-	return headRemark().MatchString(prose(doc)) || sizeRemark().MatchString(prose(doc)) ||
-		slices.ContainsFunc(inner, func(comment source.Span) bool { return sizeRemark().MatchString(prose(p.Slice(comment))) })
+	opens := source.Span{Start: fn.Span().Start, End: max(fn.Span().Start, fn.Child(source.Body).First().Span().Start)}
+	return headRemark().MatchString(prose(doc)) || sizeRemark().MatchString(prose(doc)) || p.hasComment(opens, SaysCopied) || p.isInCopiedSection(fn) ||
+		p.hasComment(fn.Span(), func(comment string) bool { return sizeRemark().MatchString(prose(comment)) })
+}
+
+// isInCopiedSection reports whether an unindented comment above a function says that the code which follows was taken from elsewhere.
+func (p *pass) isInCopiedSection(fn *source.Node) bool {
+	if p.copiedFrom == 0 {
+		p.copiedFrom = len(p.Text)
+		for _, comment := range p.Comments {
+			if text := p.Slice(comment); p.Lines(comment).Start == comment.Start && strings.Contains(text, " from") && sectionRemark().MatchString(prose(text)) {
+				p.copiedFrom = comment.End
+				break
+			}
+		}
+	}
+	const mostLines = 400
+	return p.copiedFrom <= fn.Span().Start && fn.Line()-p.Line(p.copiedFrom) < mostLines
 }
 
 // acceptsSlowness reports whether a comment in or on the function round n says that speed does not matter.

@@ -81,7 +81,7 @@ func (p *pass) isKnowingFiller(assertion, fn *source.Node, title string) bool {
 	says := func(text string) bool {
 		return hasWord(text, "nothing without race") && hasWord(text, "test break breaks error errors exception panicking conditions")
 	}
-	return hasWord(path.Base(p.Path)+" "+title+groupsOf(fn), "smoke dummy sanity canary runner compile compiles infer infers workaround") || strings.Contains(opening(fn), "@ts-expect-error") ||
+	return hasWord(path.Base(p.Path)+" "+title+groupsOf(fn), "smoke dummy sanity canary runner compile compiles infer infers workaround") || mentions(opening(fn), "@ts-expect-error expect< expecttype") ||
 		inFolder(p.Path, "data example examples") || strings.HasPrefix(fn.Word(), "Example") || says(p.docOf(fn)) || says(opening(outermost(assertion))) ||
 		p.isRemarked(assertion.Span(), func(comment string) bool {
 			return says(comment) || hasWord(comment, "sure reach reached got informational types")
@@ -91,8 +91,11 @@ func (p *pass) isKnowingFiller(assertion, fn *source.Node, title string) bool {
 
 // marksProgress recognises ok(true) under a plan, or in a function other than the test itself.
 func (p *pass) marksProgress(assertion, fn *source.Node) bool {
-	if !p.Language.IsJS() || !oneOf(assertion.Word(), "ok assert") || !isAlwaysTrue(assertion.Child(source.Arg)) || fn == nil {
+	if !p.Language.IsJS() || !oneOf(assertion.Word(), "ok assert expect") || !isAlwaysTrue(assertion.Child(source.Arg)) || fn == nil {
 		return false
+	}
+	if assertion.Word() == "expect" { // It stands in a listener, which then ends the test.
+		return fn.Role() == source.Arg && oneOf(fn.Parent().Word(), "on once one addEventListener")
 	}
 	return strings.Contains(p.Text, "assert.expect(") ||
 		fn.Child(source.Param).Text() != "t" && !slices.ContainsFunc(p.Tests(), func(t source.Test) bool { return t.Func == fn })

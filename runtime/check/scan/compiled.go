@@ -152,7 +152,9 @@ func (b builds) isNamed(s script) bool {
 	})
 }
 
-func (b builds) isDeclared(s script) bool { return b.tree.Has(layout.Stem(s.Path) + ".d.ts") }
+func (b builds) isDeclared(s script) bool {
+	return b.tree.Has(layout.Stem(s.Path) + ".d.ts")
+}
 
 // isCompiled needs proof, or two signs.
 func (b builds) isCompiled(s script) bool {

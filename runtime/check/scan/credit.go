@@ -39,7 +39,7 @@ func creditIn(file *source.File, hasHits bool) credit {
 		IsRelease:  hasHits && file.Language == source.JavaScript && isBanner(head, file.Path),
 	}
 	if hasHits {
-		c.Repository = nameWords(detectors.LinkedRepository(head))
+		c.Repository = nameWords(cmp.Or(detectors.LinkedRepository(head), namesakeIn(head, file)))
 		c.HoldsRelease = slices.ContainsFunc(file.CommentsIn(source.Span{Start: len(headOf(file)), End: len(file.Text)}), func(comment source.Span) bool {
 			text := file.Slice(comment)
 			return (strings.Contains(text, "Copyright") || strings.Contains(text, "@copyright")) && release().MatchString(text)
@@ -51,6 +51,19 @@ func creditIn(file *source.File, hasHits bool) credit {
 		c.HasVersion = len(c.Holder) > 0 && signedVersion().MatchString(head)
 	}
 	return c
+}
+
+var homeLink = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`github\.com/([\w-]+/([\w-]+))(?:\.js)?/?(?:[\s)>]|$)`)
+})
+
+// namesakeIn returns a repository that a script's head gives as its home, and after which the script is named, or "".
+func namesakeIn(head string, file *source.File) string {
+	link := homeLink().FindStringSubmatch(head)
+	if link != nil && file.Language.IsJS() && strings.EqualFold(link[2], layout.Stem(path.Base(file.Path))) {
+		return link[1]
+	}
+	return ""
 }
 
 // isBanner reports whether a script's head has a version and, as only a release would, a mark for minifiers or a licence with its home or its name.
