@@ -17,7 +17,8 @@ func browserDetectors() []Detector {
 		run:         tokenInStorage,
 	}, {
 		ID: "dangerous-inner-html", Name: "Unsanitised HTML", Severity: finding.Warning, Category: Security, Languages: scripts(),
-		Description: "dangerouslySetInnerHTML is given a value that is neither constant nor sanitised, or innerHTML, insertAdjacentHTML or document.write is given outside input, fetched text or what a user typed.",
+		Description: "dangerouslySetInnerHTML is given a value that is neither constant nor sanitised, or innerHTML, insertAdjacentHTML or document.write is given outside input, fetched text or what a user typed. " +
+			"In a folder's scan, HTML that a published library is given to show is info.",
 		Suggestion:  "Render the value as text, or pass it through a sanitiser such as DOMPurify.",
 		run:         dangerousHTML,
 	}, {

@@ -93,6 +93,7 @@ func (p *pass) methodEffect(c call) effect {
 	case c.receiver() == nil, c.word == "query" && p.Language.IsJS() && c.arg(1) == nil: // It may be any statement.
 	case c.word == "get" && c.arg(0).Is(source.String), c.word == "Count" && c.arg(0) == nil: // It reads a dictionary or a counter.
 	case c.word == "destroy" && c.arg(0) == nil: // It closes the connection.
+	case c.word == "findFirst" && c.arg(0) != nil && (c.arg(0).Is(source.Func) || c.arg(1).Is(source.Func)): // It searches a list.
 	case oneOf(c.word, "findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany findByPk findOneBy countDocuments find_one FindOne"):
 		return reads
 	case oneOf(c.word, "insertOne insertMany updateOne updateMany deleteOne deleteMany createMany findByIdAndUpdate findByIdAndDelete "+
@@ -211,7 +212,7 @@ func (p *pass) isPromise(q query) bool {
 		return true
 	}
 	// A store of keys and values, or a save with nothing to save, is usually synchronous.
-	isKey := q.arg(0).Is(source.String) || endsIn(q.arg(0).Word(), "key name")
+	isKey := q.arg(0).Is(source.String) || q.word == "delete" && endsIn(q.arg(0).Word(), "key name")
 	isRecord := q.arg(0) != nil && (!isKey || q.arg(1).Is(source.Object))
 	isMadeHere := root.Binding() != nil && len(root.Binding().Values) > 0 && root.Resolve().Word() != "require"
 	if p.Language.IsJS() && q.sql == nil && isRecord && (!isMadeHere || q.Enclosing(source.Func).IsAsync()) && !anyOf(names, "batch bulk") {

@@ -159,8 +159,12 @@ func (p *pass) reportOrNote(strong bool, at *source.Node, format string, args ..
 	p.add(p.severityIf(strong), at.Span(), fmt.Sprintf(format, args...))
 }
 
-// suitsLibrary marks the finding that was just recorded, if a library would have it by design.
-func (p *pass) suitsLibrary(would bool) { p.hits[len(p.hits)-1].SuitsLibrary = would }
+// suitsLibrary marks the finding that was just recorded, if a library would have it by design. A program or a server never does.
+func (p *pass) suitsLibrary(would bool) {
+	const servers = "flask django fastapi starlette aiohttp.web express fastify koa hono next github.com/gin-gonic github.com/labstack/echo"
+	isProgram := p.Language == source.Go && p.Root().Child(source.Name).Text() == "main"
+	p.hits[len(p.hits)-1].SuitsLibrary = would && !isProgram && p.importOf(servers) == nil
+}
 
 // severityIf returns info for weak evidence, and at least a warning for strong.
 func (p *pass) severityIf(strong bool) finding.Severity {

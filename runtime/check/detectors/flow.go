@@ -63,8 +63,7 @@ func (p *pass) isSwitchedOff(exit, next *source.Node) bool {
 		return true
 	}
 	isBare := exit.First() == nil || exit.Is(source.Throw)
-	isRemarked := p.isSaidToBeMeant(exit) || p.isRemarked(exit.Span(), workMark().MatchString)
-	return isRemarked || isBare && (isStub(exit) || p.isArgued(exit, reasonWords))
+	return p.isSaidToBeMeant(exit) || isBare && (isStub(exit) || p.isArgued(exit, reasonWords) || p.isRemarked(exit.Span(), workMark().MatchString))
 }
 
 // isTripwire reports whether a test of control flow, or a guard against a later change, puts code there to show that it does not run.
@@ -74,19 +73,18 @@ func (p *pass) isTripwire(exit, next *source.Node) bool {
 	}
 	isCaught := exit.Enclosing(source.Try, source.With, source.Func).Is(source.Try, source.With) && !exit.Is(source.Return)
 	// Test code is often input or a stand-in. What matters there is a check that is cut off.
-	cutsCheck := false
-	for n := next; n != nil && p.inTests && !cutsCheck; n = n.Next() {
-		cutsCheck = len(p.assertionsIn(n)) > 0
-	}
-	return p.inTests && (isCaught || !cutsCheck || hasWord(opening(exit), "skip"))
+	return p.inTests && (isCaught || len(p.assertionsBetween(next.Span().Start, exit.Parent().Span().End)) == 0 || hasWord(opening(exit), "skip"))
 }
 
 // saysGivenUp reports whether a return, or the statement before it, tells the user that what follows is not available.
 func saysGivenUp(exit *source.Node) bool {
 	says := func(n *source.Node) bool {
-		return n.Is(source.String) && (hasWord(n.Text(), "implemented deprecated deprecating yet untested") || strings.Contains(n.Text(), "no longer"))
+		return n.Is(source.String) && (hasWord(n.Text(), "implemented deprecated deprecating untested") || strings.Contains(n.Text(), "DISABLED") || strings.Contains(n.Text(), "no longer"))
 	}
 	for statement := range exit.Parent().Children() {
+		if statement.Span().Start > exit.Parent().Span().Start+len(opening(exit.Parent())) {
+			break
+		}
 		if statement.Next() == exit && statement.Is(source.Call) && statement.Has(says) {
 			return true
 		}
@@ -95,7 +93,7 @@ func saysGivenUp(exit *source.Node) bool {
 }
 
 func admitsDeadCode(comment string) bool {
-	return strings.Contains(comment, "for now") || strings.Contains(comment, "not used") || hasWord(comment, "debugging obsolete unreachable unused temporary temporarily broken disabled reactivate workaround unfinished noop")
+	return strings.Contains(comment, "for now") || strings.Contains(comment, "not used") || hasWord(comment, "obsolete unreachable unused temporary temporarily broken disabled reactivate workaround unfinished noop")
 }
 
 // isStub reports whether an exit says that what follows is not ready, or is the first thing that its function does.

@@ -137,7 +137,7 @@ func (p *pass) isAnnounced(try *source.Node) bool {
 }
 
 func excusesFailure(comment string) bool {
-	return hasWord(comment, "ignore ignored ignoring silence effort optional optionally possible available fallback legacy hotfix hack workaround throws forget fatal") ||
+	return hasWord(comment, "ignore ignored ignoring silence effort optional optionally possible available fallback legacy hotfix workaround throws forget fatal") ||
 		strings.Contains(comment, "no-empty")
 }
 
@@ -145,7 +145,7 @@ func excusesFailure(comment string) bool {
 func mayFailQuietly(n *source.Node) bool {
 	fn := n.Enclosing(source.Func)
 	return n.Enclosing(source.Catch, source.Finally, source.Func).Is(source.Catch, source.Finally) || fn.Role() == source.Arg && oneOf(fn.Parent().Child(source.Arg).Word(), "exit close") ||
-		hasWord(nameOf(fn).Word(), "try attempt fail probe detect guess supports is has can log safe safely maybe cleanup close cancel end exit "+
+		hasWord(nameOf(fn).Word(), "try attempt probe detect guess supports is has can log safe safely maybe cleanup close cancel end exit "+
 			"stop shutdown teardown dispose del destroy quiet quietly silent silently ignore swallow suppress handled settle")
 }
 

@@ -22,10 +22,11 @@ func dangerousHTML(p *pass) {
 		_, root := chain(value)
 		isAsset := !value.Is(source.Call) && root.Binding() != nil && strings.HasPrefix(root.Qualified(), ".")
 		isOther := isAsset || isSample(p.Path) || isGatsbyShell(n) || offersText(n, value) || oneOf(tagOf(n), "style script Script math") || isServerRendered(value) ||
-			hasWord(value.Resolve().Word(), "highlight highlighted svg katex") || endsIn(value.Word(), "svg css styles")
+			hasWord(value.Resolve().Word(), "highlight highlighted svg katex")
 		p.reportOrNote(!isOther, n, "%s is put in the page as HTML without being sanitised", brief(value))
 		// Showing the HTML that it is given is a component's interface. A renderer of Markdown passes scripts through unawares.
-		p.suitsLibrary(p.originOfHTML(value) != outside && !p.isPeoplesText(value) && !within(value.Resolve().Called(), "marked"))
+		p.suitsLibrary(p.originOfHTML(value) != outside && !p.isPeoplesText(value) &&
+			!within(value.Resolve().Called(), "marked showdown snarkdown") && value.Resolve().Word() != "makeHtml")
 	}
 	for _, n := range p.All(source.Assign) {
 		if oneOf(n.Child(source.Left).Word(), "innerHTML outerHTML") {

@@ -62,8 +62,7 @@ func undeclaredImports(p *pass) {
 // isAside reports whether a file is in a folder that a build leaves out: a hidden one, a project's site, scripts, one such as release_scripts, or in Go one such as _tools.
 func isAside(file string) bool {
 	dir := "/" + path.Dir(file) + "/"
-	isPythonTool := source.LanguageOf(file) == source.Python && oneOf(path.Dir(file), "tools dev maintainer")
-	return dir != "/./" && strings.Contains(dir, "/.") || isPythonTool || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
+	return dir != "/./" && strings.Contains(dir, "/.") || source.LanguageOf(file) == source.Go && strings.Contains(dir, "/_") ||
 		strings.HasPrefix(file, "website/") && source.LanguageOf(file).IsJS() || strings.Contains(dir, "_scripts/") || strings.HasPrefix(dir, "/scripts/")
 }
 

@@ -88,21 +88,18 @@ func sqlInjection(p *pass) {
 			continue
 		}
 		var value *source.Node
-		strong, isClause := false, false
+		strong := false
 		for _, h := range q.sql.holes {
 			from := p.originOf(h.value)
 			if from == fixed || strong || strings.HasSuffix(h.before, "$") { // $1 is a placeholder.
 				continue
 			}
-			// What comes with values is likely to hold their placeholders.
-			hasValues := q.arg(1) != nil && !q.arg(1).Is(source.Func) && p.Language != source.Go
-			isList := h.value.Word() == "join" && hasValues
-			isClause = hasValues && from != outside && !h.isQuoted() && !mentions(h.before[max(len(h.before)-2, 0):], "= < >")
+			// A list that comes with values is likely to hold their placeholders.
+			isList := h.value.Word() == "join" && q.arg(1) != nil && !q.arg(1).Is(source.Func)
 			value, strong = h.value, !isList && (from == outside || isInjectable(q, h, from) && !inFolder(p.Path, "migrations alembic"))
 		}
 		if value != nil {
 			p.reportOrNote(strong, q.Node, "%s is written into the text of an SQL query", brief(value))
-			p.suitsLibrary(isClause)
 		}
 	}
 }
@@ -195,7 +192,6 @@ func unsafeShell(p *pass) {
 		default:
 			isHandedOn := value.Binding() != nil && value.Binding().IsParam && setsUpProcess(c)
 			p.reportOrNote(from == outside && !isHandedOn, c.Node, "A shell runs whatever is in %s", brief(value))
-			p.suitsLibrary(p.isCommand())
 		}
 	}
 }
@@ -206,11 +202,6 @@ func (p *pass) addsOnlyShellText(command *text) bool {
 		from := p.originOf(h.value)
 		return from == outside || from == caller && !endsIn(h.value.Word(), "cmd command compiler editor viewer pager args flags options")
 	})
-}
-
-// isCommand reports whether a file's only input is its arguments. Whoever gives those can run code already.
-func (p *pass) isCommand() bool {
-	return len(p.usesOf("argv")) > 0 && len(p.usesOf("req"))+len(p.usesOf("request")) == 0
 }
 
 // setsUpProcess recognises a general runner of commands, whose job it is to pass any command on.
@@ -257,6 +248,8 @@ func (p *pass) codeOf(c call) *source.Node {
 }
 
 func dynamicCode(p *pass) {
+	// Whoever gives a command its arguments can run code already.
+	isCommand := sync.OnceValue(func() bool { return len(p.usesOf("argv")) > 0 && len(p.usesOf("req"))+len(p.usesOf("request")) == 0 })
 	for _, c := range p.calls() {
 		code := p.codeOf(c)
 		if code == nil {
@@ -276,7 +269,7 @@ func dynamicCode(p *pass) {
 		}
 		if from == outside { // A loader is told which file to run, and a console prompts for code.
 			strong = !isScoped || !hasWord(value.Resolve().Word(), "read compile") && (c.arg(2) == nil || value.Text() != "code")
-			if !p.isCommand() {
+			if !isCommand() {
 				p.reportOrNote(strong, c.Node, "%s runs %s, which depends on outside input, as code", c.word, brief(value))
 				continue
 			}

@@ -11,7 +11,7 @@ const hostModules = "vscode electron atom bun k6 meteor pnpapi webpage system aw
 	"@site @generated @jest"
 
 // pythonHosts are tools that load a project's hooks, plug-ins and tasks, which alone import them.
-const pythonHosts = "PyInstaller cx_Freeze py2exe Cython hatchling SCons nox invoke mypy pylint astroid sphinx mkdocs gdb lldb bpy maya sublime sublime_plugin uwsgi"
+const pythonHosts = "PyInstaller cx_Freeze py2exe Cython cython hatchling SCons nox invoke mypy pylint astroid sphinx mkdocs gdb lldb bpy maya sublime sublime_plugin uwsgi"
 
 // pythonBuiltins are the standard modules of Python 3.10 to 3.14, some of Python 2, and what nearly every environment has.
 const pythonBuiltins = "" +
@@ -31,7 +31,7 @@ const pythonBuiltins = "" +
 	"winreg winsound wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo annotationlib compression test pip " +
 	"setuptools pkg_resources typing_extensions ConfigParser StringIO cStringIO cPickle Queue urllib2 urlparse httplib Tkinter ScrolledText anydbm SocketServer BaseHTTPServer " +
 	"SimpleHTTPServer HTMLParser htmlentitydefs Cookie cookielib xmlrpclib UserDict copy_reg commands thread " +
-	"exceptions parser symbol compiler UserList UserString CGIHTTPServer SimpleXMLRPCServer robotparser mimetools rfc822 md5 sha sets new popen2 dummy_thread " +
+	"exceptions UserList UserString CGIHTTPServer SimpleXMLRPCServer robotparser mimetools rfc822 md5 sha popen2 dummy_thread " +
 	"dummy_threading tkFileDialog tkMessageBox tkFont tkSimpleDialog ttk"
 
 // pythonProviders lists, for a module, the distributions of another name that hold it or always bring it along.

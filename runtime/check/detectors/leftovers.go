@@ -103,9 +103,10 @@ func isPrinter(c call) bool {
 		hasWord(nameOf(fn).Word(), "log print println write writeline") && len(body) <= 3
 }
 
-// isScriptOutput reports whether a call is in a file that is run for what it prints: one that takes arguments, or exports nothing and prints at its top level.
+// isScriptOutput reports whether a call is in a file that exports nothing and is run for what it prints: at its top level, or given arguments.
 func (p *pass) isScriptOutput(c call) bool {
-	return c.Enclosing(source.Func) == nil && len(p.All(source.Export))+len(p.usesOf("exports")) == 0 || p.isCommand()
+	takesArguments := len(p.usesOf("argv")) > 0 && len(p.usesOf("req")) == 0
+	return (c.Enclosing(source.Func) == nil || takesArguments) && len(p.All(source.Export))+len(p.usesOf("exports")) == 0
 }
 
 func returnsValue(n *source.Node) bool { return n.Is(source.Return) && n.First() != nil }
@@ -149,8 +150,7 @@ var (
 	})
 	missingMeasure = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^(?:\([^)]*\))?\W*(?:no|(?:\w+\W+){0,4}(?:add|implement|enable|enforce|missing|needs?|fix|check|verify|validate))\s+(?:\w+\s+)?` +
-			`(?:auth|authentication|authori[sz]ation|csrf|xss|sql injection|encryption|permissions?|security)\b|` +
-			`^(?:\([^)]*\))?\W*(?:\w+\W+){0,3}(?:saniti[sz]e|encrypt)\b|\bhash the password|(?:\bis (?:\w+ )?|^\W*)insecure\b`)
+			`(?:auth|authentication|authori[sz]ation|csrf|xss|sql injection|encryption|permissions?|security)\b|\b(?:saniti[sz]e|encrypt|hash the password|insecure)\b`)
 	})
 )
 

@@ -1,7 +1,6 @@
 package detectors
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -105,7 +104,7 @@ func writtenCredentials(p *pass) {
 	if inFolder(p.Path, "locale locales i18n lang translations") {
 		return
 	}
-	listed := map[string][]int{}
+	listed := map[string]int{}
 	for _, n := range p.All(source.String) {
 		value, ok := n.Literal()
 		if !ok || len(value) < 3 || len(value) > maxSetting {
@@ -126,29 +125,24 @@ func writtenCredentials(p *pass) {
 			len(secret) >= 16 && len(wordsOf(secret)) == 1 && hasWord(name, "api")
 		if !isLabel(name, secret) && (isRandom || kind == surelyCredential) || mask.IsSecret("", secret) && !strings.Contains(secret, " ") ||
 			kind == surelyCredential && isStockPassword(n, name) {
-			isDummy := mentions(secret, "dummy defaultsecret irrelevant unused ignored notused not-used not_used not-a- not_available notasecret asdf ****") || oneOf(secret, "test anon@ anonymous public changeit") || entry(n.Parent().Parent(), "user username").Word() == "anonymous" || hasWord(secret, "fake mock example") ||
+			isDummy := mentions(secret, "dummy irrelevant unused ignored notused not-used not_used not-a- not_available notasecret asdf ****") || oneOf(secret, "test anon@ anonymous anonymous@ public changeit") || hasWord(secret, "fake mock example") ||
 				strings.Trim(secret, secret[:1]+"-") == ""
 			isDummy = isDummy || kind == maybeCredential && mentions(secret, "0123456789012")
 			p.reportOrNote(!isSample(p.Path) && !isDummy && !isInStandIn(n) && !p.isPublicKey(n, kind) && !p.isKnownDefault(n, name), n, "A credential is written in the code, as %s", name)
-			p.suitsLibrary(isShippedLogin(name, secret))
-			listed[name] = append(listed[name], len(p.hits)-1)
-		}
-	}
-	for _, hits := range listed {
-		// A library that lists many logins ships them, for a test network or as another client's. One finding is enough for that.
-		for _, at := range hits[1:] {
-			p.hits[at].SuitsLibrary = p.hits[at].SuitsLibrary || len(hits) >= leastRows
+			// A library that lists logins ships them, as for a test network. The first two findings are enough for that.
+			listed[name]++
+			p.suitsLibrary(isShippedLogin(name, secret) || listed[name] > 2)
 		}
 	}
 }
 
-// isShippedLogin recognises what a library ships for all to use: a word that anyone could guess, or a key named as a default.
+// isShippedLogin recognises what a library ships for all to use: a word that anyone could guess.
 // A key that signs or encrypts is a fault even then.
 func isShippedLogin(name, secret string) bool {
 	const longestWord = 15
 	isWord := len(secret) <= longestWord && strings.Trim(strings.TrimRight(secret, "0123456789"), "abcdefghijklmnopqrstuvwxyz_-") == ""
-	signs := hasWord(name, "jwt signing session encryption") || hasWord(name, "secret secretkey") && !hasWord(name, "client consumer api")
-	return !signs && (isWord || hasWord(name, "default dev local readonly") || hasWord(name, "client consumer"))
+	signs := hasWord(name, "jwt signing session encryption secret secretkey")
+	return isWord && !signs
 }
 
 // isHashOrAddress knows what looks random and is no secret: a password's hash, a URN, a template of URLs, a pattern and an Ethereum address.
@@ -222,7 +216,7 @@ var outsideProduction = sync.OnceValue(func() *regexp.Regexp {
 func (p *pass) isPublicKey(n *source.Node, kind credential) bool {
 	name, settings := settingName(n), n.Parent().Parent()
 	// These services also have keys to the account, and an extractor may read the project's own database.
-	isShipped := hasWord(name+" "+path.Base(p.Path), reportingServices) && kind == maybeCredential && !hasWord(name, "auth personal private") ||
+	isShipped := hasWord(name, reportingServices) && kind == maybeCredential && !hasWord(name, "auth personal private") ||
 		isExtractor(p.Path) && !hasWord(name, "db database") && entry(settings, "host database dbname") == nil
 	if prefix, _, _ := strings.Cut(n.Word(), "_"); oneOf(prefix, "pk phc") || isShipped {
 		return true
@@ -238,7 +232,6 @@ func (p *pass) passwordInAddress(n *source.Node, address string) {
 		// A long list of addresses is data to match against, and not a setting.
 		isListed := n.Parent().Is(source.Array, source.Object) && len(items(n.Parent())) > 5
 		p.reportOrNote(!isLocal && !isListed && !strings.Contains(parts[2], "sentry") && !isSample(p.Path), n, "A password is written in an address")
-		p.suitsLibrary(isShippedLogin("", parts[1]))
 	}
 }
 

@@ -89,7 +89,7 @@ func inFolder(file, list string) bool {
 func isSample(file string) bool {
 	return inFolder(file, "doc docs bench benchmark benchmarks perf") ||
 		hasWord(path.Dir(file), "example examples demo demos sample samples mock mocks stories template templates blueprint blueprints") ||
-		hasWord(path.Base(file), "example examples demo sample mock mocks mockdata bench benchmark stories story fixture fixtures test testutil testutils") ||
+		hasWord(path.Base(file), "example examples demo sample mock mocks mockdata stories story fixture fixtures test testutil testutils") ||
 		oneOf(path.Ext(layout.Stem(file)), ".tst .bench") || path.Base(file) == "testing.py" || strings.HasPrefix(path.Base(file), "tests-") || isInSideFolder(file)
 }
 
@@ -102,7 +102,7 @@ func isInSideFolder(file string) bool {
 		folder = strings.ToLower(strings.Trim(folder, "_"))
 		kind, isOfTests := strings.CutPrefix(strings.NewReplacer("-", "", "_", "").Replace(folder), "test")
 		switch {
-		case isOfTests && oneOf(kind, "only helper helpers fixtures server support extras lab files"),
+		case isOfTests && oneOf(kind, "only api helper helpers fixtures server support extras lab files"),
 			oneOf(folder, "tutorial tutorials howtos playground interop acceptance tmpl ai-docs docs"):
 			return true
 		case oneOf(folder, "src app pages routes"):

@@ -62,7 +62,7 @@ func (m *npmManifest) isAdvertised() bool {
 
 // hasReleases reports whether a package with a public home has moved on from the version that a scaffold gives, and is not started as an application is.
 func (m *npmManifest) hasReleases() bool {
-	return string(m.Private) != "true" && m.Repository != nil && !strings.Contains(string(m.Scripts), `"start"`) &&
+	return string(m.Private) != "true" && m.Repository != nil && !mentions(string(m.Scripts), `"start" "dev" "serve"`) &&
 		m.Version != nil && !oneOf(strings.Trim(string(m.Version), `"`), "0.0.0 0.0.1 0.1.0 1.0.0")
 }
 

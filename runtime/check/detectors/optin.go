@@ -47,7 +47,7 @@ func (p *Project) isBesideCore(file, needed string) bool {
 func (p *Project) isBundledIn(file, specifier string) bool {
 	_, m := p.manifestOf(file)
 	scope, _, _ := strings.Cut(specifier, "/")
-	return m.isOnRegistry() && source.LanguageOf(file).IsJS() &&
+	return m.isOnRegistry() && source.LanguageOf(file).IsJS() && mentions(string(m.Main)+string(m.Exports), "dist/ build/") &&
 		(strings.HasPrefix(specifier+"/", PackageOf(source.JavaScript, specifier)+"/src/") || oneOf(scope, "@internal @app @shared @src @components @utils @common @lib"))
 }
 
@@ -55,7 +55,7 @@ func (p *Project) isBundledIn(file, specifier string) bool {
 func (p *Project) servesTool(file string) bool {
 	dir, m := p.manifestOf(file)
 	inPackage := strings.TrimPrefix(file, dir+"/")
-	return m.isOnRegistry() && (hasWord(inPackage, "macro figma tailwind schematics metro") || hasWord(path.Dir(inPackage), "plugin") && !hasWord(m.Name, "plugin"))
+	return m.isOnRegistry() && (hasWord(inPackage, "macro figma tailwind schematics metro") || strings.Contains(inPackage, "-plugin/"))
 }
 
 // isOutsideCore reports whether a published package has a script that is neither among its sources nor beside its main file.

@@ -16,7 +16,7 @@ import (
 // isOptionalPart reports whether a file is a library's adapter for a package, or a Python library loads without it.
 // Those who use such a part install what it needs.
 func (p *Project) isOptionalPart(file, needed string) bool {
-	if isNamed := len(needed) > 2 && mentions(path.Base(file), strings.ToLower(needed)) || inFolder(file, needed); isNamed && p.isLibraryCode(file) {
+	if isNamed := len(needed) > 2 && mentions(path.Base(file), strings.ToLower(needed)) || inFolder(file, needed); isNamed && p.isPublished(file) {
 		return true
 	}
 	if source.LanguageOf(file).IsJS() {
@@ -63,22 +63,38 @@ func (p *Project) readGuarded(top string) map[string]bool {
 	return names
 }
 
-// isLibraryCode reports whether a file is part of a published library, which is written for other programs to call.
+// isPublished reports whether a file is part of a library, which is written for other programs to call.
+func (p *Project) isPublished(file string) bool {
+	if source.LanguageOf(file) == source.Python {
+		top := p.topPackage(file)
+		return top != "" && p.isReleased(top)
+	}
+	_, m := p.manifestOf(file)
+	return m != nil && m.isLibrary()
+}
+
+// isLibraryCode is wider than isPublished: it also takes a licence or releases as the sign, where nothing starts a service.
 func (p *Project) isLibraryCode(file string) bool {
 	switch source.LanguageOf(file) {
 	case source.Python:
 		top := p.topPackage(file)
-		return top != "" && (p.isReleased(top) || p.isLicensed(top) && !p.isApplication(top))
+		return top != "" && (p.isPublished(file) || p.isLicensed(top) && !p.isApplication(top) && !p.isDeployed(path.Dir(top)))
 	case source.Go:
 		for dir := range layout.Parents(file) {
 			if names := p.folder(dir).names; names["go.mod"] {
-				return p.isLicensed(path.Join(dir, "go.mod")) && !names["main.go"] && !names["Dockerfile"]
+				return p.isLicensed(path.Join(dir, "go.mod")) && !names["main.go"] && !names["cmd"] && !p.isDeployed(dir)
 			}
 		}
 		return false
 	}
 	_, m := p.manifestOf(file)
-	return m != nil && (m.isLibrary() || m.isAdvertised() || m.hasReleases())
+	return m != nil && (m.isLibrary() || m.hasReleases())
+}
+
+// isDeployed reports whether a project's folder, or its src folder, has the files by which a service is started.
+func (p *Project) isDeployed(dir string) bool {
+	stems := p.folder(path.Clean(strings.TrimSuffix(dir, "src"))).stems
+	return stems["Dockerfile"] || stems["Procfile"] || stems["docker-compose"] || stems["compose"] || stems["wsgi"] || stems["asgi"]
 }
 
 // topPackage returns the outermost Python package that holds a Python file, or "".

@@ -88,14 +88,14 @@ func SaysCopied(comments string) bool {
 var derivedRemark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:to|in|into) the public domain\b|\d public domain\b|\bthis (?:file|module) is an? (?:duplicate|(?:enhanced|fixed|trimmed|extended) version) of\b|` +
 		`\bthis (?:file|module|script) is from [\w-]+\b|\bthis copy of \S+ (?:is )?from\b|\bcode (?:inspired by|in this file (?:is|comes) from)\b|^code from \S*github\b|\bcribbed from\b|\boriginal (?:\w+ ){0,3}(?:copyright|licen[cs]e)\b|\bchanges from [\w-]+/[\w-]+:|` +
-		`\b(?:is|contains) an? (?:[\w/-]+ ){0,2}(?:translation|transliteration|modification) of\b|(?:^|[.:] )(?:translation|port) of (?:\w+ ){1,3}(?:code|script|library|application)\b|` +
-		`\b(?:hacked|edited|bundled)\S* (?:version|copy) of\b|\b(?:ripped|lifted)\b[^.]{0,30}\b(?:from|out of) |\bcode (?:is|was) extracted from\b|\bported to (?:python|go|javascript|typescript) by\b|` +
+		`\b(?:this|file|module|code|below) is an? (?:[\w/-]+ ){0,2}(?:translation|transliteration|modification) of\b|(?:^|[.:] )(?:translation|port) of (?:\w+ ){1,3}(?:code|script|library|application)\b|` +
+		`(?:^|\bthis is an? )\S*(?:hacked|edited|bundled)\S* (?:version|copy) of\b|\b(?:file|code)\b[^.]{0,50}\b(?:ripped|lifted)\b[^.]{0,30}\b(?:from|out of) |\bcode (?:is )?adopted from\b|\bcode (?:is|was) extracted from\b|\bported to (?:python|go|javascript|typescript) by\b|` +
 		`\b(?:forked|borrowed) from \W?(?:https?:|[\w-]+/)|\bthe original (?:\S+ ){0,2}(?:code and copyright|implementation available)\b|\bfollows the original\b`)
 })
 
 var repackagedRemark = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bre-?packag(?:ing of|ed (?:for|as an?|version))\b|(?:^|, |\bis )an? (?:[\w-]+ )?(?:copy|mirror|backport) of (?:the )?(?:\w+ ){0,3}(?:node|python|cpython|go|standard|lib\w+)\b|` +
-		`\btranslated from (?:\w+ ){0,4}(?:c|java|fortran)\b|[.:] generated (?:using|with) |\bsnapshot of (?:the )?\S+ repo|\bonly generated (?:files|code)\b`)
+		`\btranslated from (?:\w+ ){0,4}(?:c|java|fortran)\b|\bsnapshot of (?:the )?\S+ repo|\bonly generated (?:files|code)\b`)
 })
 
 // SaysRepackaged reports whether a project describes itself as another's code in a new wrapping, which it keeps in step with the original.

@@ -16,7 +16,7 @@ func settingDetectors() []Detector {
 		ID: "insecure-defaults", Name: "Insecure setting", Severity: finding.Error, Category: Security, Languages: allLanguages(),
 		Description: "Certificate checks are switched off, a broken cipher is used, a password is hashed with MD5 or SHA-1, " +
 			"or a password, secret or key is written in the code. A mode that an option asks for, a documented default, " +
-			"a key that is issued to be shipped and an algorithm that a protocol prescribes are info.",
+			"a key that is issued to be shipped and an algorithm that a protocol prescribes are info. So is, in a folder's scan, a published library's guessable login.",
 		Suggestion: "Keep certificate checks on, use AES-GCM and a password hash, and read credentials from the environment.",
 		run: func(p *pass) {
 			tlsChecksOff(p)
@@ -38,7 +38,7 @@ func tlsChecksOff(p *pass) {
 		return mentions(p.Text, "peercert x509.parse x509.load assert_fingerprint") || inFolder(p.Path, "scan scanner")
 	})
 	report := func(at *source.Node, name string) {
-		isMeant := isAskedFor(at) || hasWord(path.Base(p.Path), "insecure disable") || p.Language == source.Go && isUndoneOrMutual(at) || isSample(p.Path) || p.isArgued(at, tlsWords) || p.isArgued(statementOf(at), tlsWords) || inspects()
+		isMeant := isAskedFor(at) || hasWord(path.Base(p.Path), "insecure disable") && hasWord(path.Base(p.Path), "tls ssl cert") || p.Language == source.Go && isUndoneOrMutual(at) || isSample(p.Path) || p.isArgued(at, tlsWords) || p.isArgued(statementOf(at), tlsWords) || inspects()
 		p.reportOrNote(!isMeant, at, "%s switches off the check of TLS certificates", name)
 	}
 	for _, kind := range []source.Kind{source.False, source.True, source.String, source.Number, source.Member} {
@@ -94,7 +94,7 @@ func isAskedFor(setting *source.Node) bool {
 		case source.Catch:
 			return true // It is a second attempt.
 		}
-		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid") || mentions(said, "ssl tls") && mentions(said, "check") ||
+		if mentions(said, "secur verif unsafe skip reject signed cert strict ignore trust valid") || up.Is(source.If) && mentions(said, "ssl tls") && mentions(said, "check") ||
 			hasWord(said, "dev devel development test tests testing local localhost loopback mode sslmode") {
 			return true
 		}

@@ -81,7 +81,7 @@ func (p *pass) isKnowingFiller(assertion, fn *source.Node, title string) bool {
 	says := func(text string) bool {
 		return hasWord(text, "nothing without race") && hasWord(text, "test break breaks error errors exception panicking conditions")
 	}
-	return hasWord(path.Base(p.Path)+" "+title+groupsOf(fn), "smoke dummy sanity canary runner compile compiles infer infers workaround") || mentions(opening(fn), "@ts-expect-error expect< expecttype") ||
+	return hasWord(path.Base(p.Path)+" "+title+groupsOf(fn), "smoke dummy fake sanity canary runner compile compiles infer infers workaround") || mentions(opening(fn), "@ts-expect-error expect< expecttype") ||
 		inFolder(p.Path, "data example examples") || strings.HasPrefix(fn.Word(), "Example") || says(p.docOf(fn)) || says(opening(outermost(assertion))) ||
 		p.isRemarked(assertion.Span(), func(comment string) bool {
 			return says(comment) || hasWord(comment, "sure reach reached got informational types")
@@ -139,7 +139,7 @@ func emptyTests(p *pass) {
 			isBare := len(test.Func.Decorators()) == 0 && !p.isExplained(test.Func) && !p.isArgued(test.At, "because prevents only so nothing compiles") && !body.First().Is(source.String) &&
 				(p.Language != source.Python || test.Func.Child(source.Param) == nil && len(p.usesOf(test.Name)) == 1)
 			isKept := p.isRemarked(test.At.Span(), func(comment string) bool { return laterRemark().MatchString(prose(comment)) })
-			isFiller := oneOf(strings.TrimPrefix(strings.Join(wordsOf(test.Name), ""), "test"), "noop ok okay pass passed passes import imports compiles")
+			isFiller := oneOf(strings.TrimPrefix(strings.Join(wordsOf(test.Name), ""), "test"), "noop ok okay pass passed passes compiles")
 			p.reportOrNote(isBare && !isKept && !isFiller, test.At, "The test has no code, and so always passes")
 		case len(p.assertionsIn(body)) == 0 && !body.Has(p.mayAssert):
 			p.note(test.At, "The test asserts nothing")

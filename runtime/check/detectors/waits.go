@@ -145,7 +145,7 @@ func expectsSame(check, wait *source.Node) bool {
 // isAboutTime reports whether a test is named for the passing of time, or measures it.
 func isAboutTime(name string, test *source.Node) bool {
 	return hasWord(name, "timeout timeouts expire expires expired expiry expiration ttl sleep delay debounce throttle interval stale timestamp "+
-		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration delayed debounced throttled clock timing newer older slowly since seconds regularly intervals time slow rotation spinner progress") ||
+		"timer ticker idle deadline backoff lifetime keepalive heartbeat periodic periodically elapsed duration delayed debounced throttled clock timing newer older slowly since seconds regularly intervals slow rotation spinner progress") ||
 		hasWord(opening(test), "exp expiration expires expiry expired ttl timestamp unix mtime atime ctime elapsed cron oscillator noise audio fps") ||
 		mentions(opening(test), "debounce throttle time.since(") || mentions(groupsOf(test), "timeout expir debounce throttle")
 }
@@ -227,14 +227,14 @@ var (
 		return regexp.MustCompile(`(?i)(?:count|calls)\b[^;{]*(?:[=!]= *0\b|[(,] *0\))|\b0\)?, *\w*(?:count|calls)\b`)
 	})
 	upperBound = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^assert .* <=? |^if [^{]* > [^0]|(?:toBe|assert|\.)(?:Less|below|most)`)
+		return regexp.MustCompile(`^assert \D.* <=? |^if [^{]* > [^0]|(?:toBe|assert|\.)(?:Less|below|most)`)
 	})
 )
 
-// expectsFew reports whether a check wants a count to be zero or to stay below a bound, which holds without any event.
+// expectsFew reports whether a check wants a count to be zero or to stay below a bound, which holds without any event unless something drains.
 func expectsFew(check *source.Node) bool {
 	line, _, _ := strings.Cut(opening(check), "\n")
-	return noneCounted().MatchString(line) || upperBound().MatchString(line)
+	return !hasWord(line, "pending remaining active open queue") && (noneCounted().MatchString(line) || upperBound().MatchString(line))
 }
 
 // groupsOf returns the names of the describe blocks and classes around a test.

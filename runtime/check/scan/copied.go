@@ -209,10 +209,10 @@ func librariesIn(dir string, language source.Language) likeness {
 		// A project that is laid out for GOPATH has its own code in there.
 		slices.Contains([]string{"github.com", "golang.org", "google.golang.org", "gopkg.in"}, name) && path.Dir(dir) != "src":
 		return sureCopy
-	case name == "thirdparty", language.IsJS() && (dir == "vendors" || dir == "compiled" || name == "js-libs"), language == source.JavaScript && (dir == "external" || name == "jquery" && parent != "." || parent == "static" && path.Ext(name) == ".js"),
+	case name == "thirdparty", language.IsJS() && (dir == "compiled" || name == "js-libs"), language == source.JavaScript && (dir == "external" || name == "jquery" && parent != "." || parent == "static" && path.Ext(name) == ".js"),
 		parent == "deps", releaseFolder().MatchString(name):
 		return likelyCopy
-	case language == source.JavaScript && (name == "chunks" || name == "libs" && strings.Count(dir, "/") > 1), slices.Contains([]string{"backport", "backports", "polyfill", "polyfills"}, strings.Trim(name, "_")):
+	case slices.Contains([]string{"backport", "backports", "polyfill", "polyfills"}, strings.Trim(name, "_")):
 		return adapted
 	}
 	return original

@@ -57,10 +57,11 @@ var homeLink = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`github\.com/([\w-]+/([\w-]+))(?:\.js)?/?(?:[\s)>]|$)`)
 })
 
-// namesakeIn returns a repository that a script's head gives as its home, and after which the script is named, or "".
+// namesakeIn returns a repository that a script's signed head gives as its home, and after which the script is named, or "".
 func namesakeIn(head string, file *source.File) string {
 	link := homeLink().FindStringSubmatch(head)
-	if link != nil && file.Language.IsJS() && strings.EqualFold(link[2], layout.Stem(path.Base(file.Path))) {
+	isSigned := strings.Contains(head, "author") || strings.Contains(head, "licen")
+	if link != nil && isSigned && file.Language.IsJS() && strings.EqualFold(link[2], layout.Stem(path.Base(file.Path))) {
 		return link[1]
 	}
 	return ""
