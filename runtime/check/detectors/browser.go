@@ -19,8 +19,8 @@ func browserDetectors() []Detector {
 		ID: "dangerous-inner-html", Name: "Unsanitised HTML", Severity: finding.Warning, Category: Security, Languages: scripts(),
 		Description: "dangerouslySetInnerHTML is given a value that is neither constant nor sanitised, or innerHTML, insertAdjacentHTML or document.write is given outside input, fetched text or what a user typed. " +
 			"In a folder's scan, HTML that a published library is given to show is info.",
-		Suggestion:  "Render the value as text, or pass it through a sanitiser such as DOMPurify.",
-		run:         dangerousHTML,
+		Suggestion: "Render the value as text, or pass it through a sanitiser such as DOMPurify.",
+		run:        dangerousHTML,
 	}, {
 		ID: "mixed-concerns", Name: "Interface mixed with server code", Severity: finding.Warning, Category: Quality, Languages: scripts(),
 		Description: "One file imports both a user-interface framework and a database driver or HTTP server. " +
