@@ -160,6 +160,9 @@ func catchesAll(handler *source.Node) bool {
 // cleansUp reports whether a try tidies up or logs, or is in a function whose name says that it may fail quietly.
 func (p *pass) cleansUp(try *source.Node) bool {
 	body := statements(try.Child(source.Body))
+	if len(body) == 1 && body[0].Is(source.Call) && body[0].Word() == "commit" && body[0].Child(source.Arg) == nil {
+		return false // What was not committed is lost, even on the way out.
+	}
 	if len(body) == 0 || mayFailQuietly(try) {
 		return true
 	}

@@ -278,8 +278,18 @@ func dynamicCode(p *pass) {
 			strong = p.isHandedIn(value, c.Node) || c.name == "eval" && isWhole && p.isShort(c.Enclosing(source.Func), shortFunction)
 		}
 		p.reportOrNote(strong, c.Node, "%s runs %s as code", c.word, brief(value))
-		p.suitsLibrary(true)
+		p.suitsLibrary(!isReply(value))
 	}
+}
+
+// isReply reports whether a value is part of what a model or a server answered, which no caller chose.
+func isReply(value *source.Node) bool {
+	_, root := chain(value.Resolve())
+	request := root.Resolve()
+	if request.Is(source.Await) {
+		request = request.First()
+	}
+	return request.Is(source.Call) && (isModelRequest(call{request, request.Word(), request.Called()}) || within(request.Called(), "requests httpx axios fetch"))
 }
 
 // runsByDesign recognises a compiler, a hook, a generator of several lines, a fallback, a helper that is evaluated and then called,

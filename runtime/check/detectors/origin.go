@@ -126,9 +126,30 @@ func (t *tracer) binding(b *source.Binding) origin {
 	case b.IsParam:
 		from = max(from, t.parameter(b))
 	case b.Over == nil && b.From == nil && len(b.Values) == 0:
-		from = program
+		from = max(program, t.decodedInto(b))
 	case len(b.Values) > 0 && b.Values[0].Is(source.Array, source.Object) && len(items(b.Values[0]))+len(b.Pushed) == 0:
 		from = max(from, program) // It is filled later.
+	}
+	return from
+}
+
+// decodedInto returns the origin of what Go code decodes into a variable through its address.
+func (t *tracer) decodedInto(b *source.Binding) (from origin) {
+	if t.Language != source.Go {
+		return fixed
+	}
+	for _, use := range t.usesOf(b.Decl.Text()) {
+		fill := use.Parent()
+		if use.Binding() != b || use.Role() != source.Arg {
+			continue
+		}
+		switch word := fill.Word(); {
+		case oneOf(word, "Bind BindJSON ShouldBind ShouldBindJSON ShouldBindQuery BodyParser"),
+			word == "Decode" && mentions(fill.Child(source.Callee).Text(), "(r.body) (req.body) request.body)"):
+			return outside
+		case word == "Unmarshal":
+			from = max(from, t.trace(fill.Child(source.Arg)))
+		}
 	}
 	return from
 }

@@ -12,11 +12,16 @@ import (
 // A fault counts as found only at the level where its detector usually reports: info does not do for a warning.
 func TestPlantedFaultsAreFound(t *testing.T) {
 	for _, name := range []string{"planted", "planted-apps", "planted-services", "planted-untuned"} {
-		t.Run(name, func(t *testing.T) { checkRecall(t, "testdata/"+name+".txtar") })
+		t.Run(name, func(t *testing.T) { checkRecall(t, "testdata/"+name+".txtar", 90) })
 	}
 }
 
-func checkRecall(t *testing.T, archive string) {
+// Libraries fall short of the aim, as docs/detectors.md says. This keeps them from falling further.
+func TestPlantedFaultsInLibraries(t *testing.T) {
+	checkRecall(t, "testdata/planted-libraries.txtar", 85)
+}
+
+func checkRecall(t *testing.T, archive string, percent int) {
 	files, planted := readCases(t, archive)
 	isFound := map[string]bool{}
 	for _, hit := range confirmed(t, files, "\n") {
@@ -33,7 +38,7 @@ func checkRecall(t *testing.T, archive string) {
 		}
 	}
 	t.Logf("found %d of %d", found, len(planted))
-	if found*10 < len(planted)*9 {
-		t.Error("that is under 90%")
+	if found*100 < len(planted)*percent {
+		t.Errorf("that is under %d%%", percent)
 	}
 }
