@@ -93,7 +93,7 @@ func (p *pass) methodEffect(c call) effect {
 	case c.receiver() == nil, c.word == "query" && p.Language.IsJS() && c.arg(1) == nil: // It may be any statement.
 	case c.word == "get" && c.arg(0).Is(source.String), c.word == "Count" && c.arg(0) == nil: // It reads a dictionary or a counter.
 	case c.word == "destroy" && c.arg(0) == nil: // It closes the connection.
-	case c.word == "findFirst" && c.arg(0) != nil && (c.arg(0).Is(source.Func) || c.arg(1).Is(source.Func)): // It searches a list.
+	case c.word == "findFirst" && (c.arg(0).Is(source.Func) || c.arg(1).Is(source.Func)): // It searches a list.
 	case oneOf(c.word, "findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany findByPk findOneBy countDocuments find_one FindOne"):
 		return reads
 	case oneOf(c.word, "insertOne insertMany updateOne updateMany deleteOne deleteMany createMany findByIdAndUpdate findByIdAndDelete "+

@@ -28,7 +28,7 @@ func (p *Project) isOptionalPart(file, needed string) bool {
 	}
 	guarded := p.folder(top).guarded()
 	if guarded[needed] || guarded[layout.Stem(path.Base(file))] || path.Dir(file) != top && guarded[path.Base(path.Dir(file))] ||
-		hasWord(path.Base(top), strings.ToLower(needed)+" "+plugInWords) && (p.isReleased(top) || p.isLicensed(top)) {
+		hasWord(path.Base(top), strings.ToLower(needed)+" "+plugInWords) && (p.isReleased(top) || p.isLicensed(path.Dir(top))) {
 		return true
 	}
 	if strings.HasPrefix(path.Base(top), "jupyter") && oneOf(needed, "traitlets tornado jupyter_core jupyter_server notebook IPython") {
@@ -61,74 +61,6 @@ func (p *Project) readGuarded(top string) map[string]bool {
 		}
 	}
 	return names
-}
-
-// isPublished reports whether a file is part of a library, which is written for other programs to call.
-func (p *Project) isPublished(file string) bool {
-	if source.LanguageOf(file) == source.Python {
-		top := p.topPackage(file)
-		return top != "" && p.isReleased(top)
-	}
-	_, m := p.manifestOf(file)
-	return m != nil && m.isLibrary()
-}
-
-// isLibraryCode is wider than isPublished: it also takes a licence or releases as the sign, where nothing starts a service.
-func (p *Project) isLibraryCode(file string) bool {
-	switch source.LanguageOf(file) {
-	case source.Python:
-		top := p.topPackage(file)
-		return top != "" && (p.isPublished(file) || p.isLicensed(top) && !p.isApplication(top) && !p.isDeployed(path.Dir(top)))
-	case source.Go:
-		for dir := range layout.Parents(file) {
-			if names := p.folder(dir).names; names["go.mod"] {
-				return p.isLicensed(path.Join(dir, "go.mod")) && !names["main.go"] && !names["cmd"] && !p.isDeployed(dir)
-			}
-		}
-		return false
-	}
-	_, m := p.manifestOf(file)
-	return m != nil && (m.isLibrary() || m.hasReleases())
-}
-
-// isDeployed reports whether a project's folder, or its src folder, has the files by which a service is started.
-func (p *Project) isDeployed(dir string) bool {
-	stems := p.folder(path.Clean(strings.TrimSuffix(dir, "src"))).stems
-	return stems["Dockerfile"] || stems["Procfile"] || stems["docker-compose"] || stems["compose"] || stems["wsgi"] || stems["asgi"]
-}
-
-// topPackage returns the outermost Python package that holds a Python file, or "".
-func (p *Project) topPackage(file string) (top string) {
-	for dir := range layout.Parents(file) {
-		if p.folder(dir).names["__init__.py"] && source.LanguageOf(file) == source.Python {
-			top = dir
-		}
-	}
-	return top
-}
-
-func (p *Project) isReleased(top string) bool {
-	f := p.folder(top)
-	hasVersion := f.names["py.typed"] || f.stems["version"] || f.stems["_version"] || mentions(p.text(top, "__init__.py"), "__version__")
-	hasVersion = hasVersion || p.isLicensed(top) && p.gathers(top)
-	return hasVersion && !p.isApplication(top)
-}
-
-// isApplication recognises a package whose framework loads its modules by name or from a factory.
-func (p *Project) isApplication(top string) bool {
-	return oneOf(path.Base(top), "app backend server") || p.folder(path.Dir(top)).names["manage.py"]
-}
-
-// isLicensed reports whether a licence lies beside a package, or beside the src folder that holds it.
-func (p *Project) isLicensed(top string) bool {
-	stems := p.folder(path.Clean(strings.TrimSuffix(path.Dir(top), "src"))).stems
-	return stems["LICENSE"] || stems["LICENCE"] || stems["COPYING"]
-}
-
-// gathers reports whether a package's __init__ imports from the package.
-func (p *Project) gathers(top string) bool {
-	text := "\n" + p.text(top, "__init__.py")
-	return strings.Contains(text, "\nfrom .") || strings.Contains(text, "\nfrom "+path.Base(top)+".")
 }
 
 // readCore returns the files that are loaded with a library or its command. It is nil for a package that is no library.

@@ -82,7 +82,7 @@ func (p *pass) isKnowingFiller(assertion, fn *source.Node, title string) bool {
 		return hasWord(text, "nothing without race") && hasWord(text, "test break breaks error errors exception panicking conditions")
 	}
 	return hasWord(path.Base(p.Path)+" "+title+groupsOf(fn), "smoke dummy fake sanity canary runner compile compiles infer infers workaround") || mentions(opening(fn), "@ts-expect-error expect< expecttype") ||
-		inFolder(p.Path, "data example examples") || strings.HasPrefix(fn.Word(), "Example") || says(p.docOf(fn)) || says(opening(outermost(assertion))) ||
+		inFolder(p.Path, "data") || strings.HasPrefix(fn.Word(), "Example") || says(p.docOf(fn)) || says(opening(outermost(assertion))) ||
 		p.isRemarked(assertion.Span(), func(comment string) bool {
 			return says(comment) || hasWord(comment, "sure reach reached got informational types")
 		}) ||
